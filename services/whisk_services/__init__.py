@@ -1,0 +1,1 @@
+"""The shells around the core: readers, reports, services and the `whisk` command."""

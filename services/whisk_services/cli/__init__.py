@@ -1,0 +1,1 @@
+"""The `whisk` command: one module a subcommand."""

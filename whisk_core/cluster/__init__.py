@@ -1,0 +1,1 @@
+"""The one stage that holds state: ledger, points and themes."""
