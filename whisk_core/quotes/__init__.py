@@ -1,0 +1,1 @@
+"""How the default method chooses labels and quotes."""
