@@ -1,0 +1,55 @@
+"""What the HTTP API needs of whatever runs the pipeline. Everything it shows is read from the store."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+
+from whisk_schemas.errors import WhiskError
+from whisk_schemas.inputs import Drop, Remove, Steer, Texts
+from whisk_schemas.settings import Settings
+
+
+class BusyError(WhiskError):
+    """A limit that waiting or deleting can lift: 429."""
+
+
+class TooLargeError(WhiskError):
+    """A request past a limit of size: 413."""
+
+
+class UnavailableError(WhiskError):
+    """The pipeline cannot take requests now: 503."""
+
+
+class Added(msgspec.Struct):
+    """What became of the texts of one request. A backend that only queues them knows no more than `accepted`."""
+
+    accepted: int = 0
+    redelivered: int = 0
+    rejected: int = 0
+    errors: list[str] = []  # why the first few were rejected
+    ids: list[str | None] | None = None  # of the accepted texts; None for a redelivery
+
+
+class Backend(Protocol):
+    """Any other `WhiskError` that these raise is answered with 400, or with 404 for a `NotFoundError`."""
+
+    @property
+    def immediate(self) -> bool:
+        """Whether a change is in the store when its call returns (200), or only durably queued (202)."""
+
+    def settings(self, stream: str) -> Settings:
+        """The settings behind the stream's summary, for queries and breakdowns."""
+
+    async def add(self, batches: Sequence[Texts]) -> Added:
+        """Return once the texts are durable. The batches are of one stream, and their rejections count too."""
+
+    async def change(self, record: Remove | Drop | Steer) -> None:
+        """Return once the change is durable."""
+
+    async def settle(self, stream: str) -> None:
+        """Wait, briefly, until the stream's summary holds what has been acknowledged. May return at once."""
+
+    def problem(self) -> str | None:
+        """Why the health check should fail, if it should."""
