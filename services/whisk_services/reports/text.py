@@ -48,7 +48,7 @@ def heading(summary: Summary, screen: Screen) -> list[str]:
 
 
 def overview(themes: Sequence[Theme], summary: Summary, screen: Screen) -> list[str]:
-    """One line a theme. A bar's solid part is its distinct texts, by which themes are ranked, and the rest is copies."""
+    """One line a theme. The solid part of a bar is the distinct texts, by which themes are ranked."""
     largest = max(1, *(theme.count for theme in themes))
     digits = len(f"{largest:,}")
     bar = _BAR if screen.width >= 64 else 0
