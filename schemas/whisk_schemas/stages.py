@@ -82,6 +82,7 @@ class Job(Record):
     keys: np.ndarray  # uint64, sorted: the excerpts' words, less stop words
     frequencies: np.ndarray  # int32: the stream's passages that hold each of `keys`
     rejected: list[Quote] = []
+    query: str | None = None  # set when the excerpts are the answers to a query
 
 
 class Path(msgspec.Struct, omit_defaults=True):

@@ -1,0 +1,77 @@
+"""The preprocess stage: a batch of texts in, arrays out. It knows nothing of any stream."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from whisk_core.text.passages import SKETCH_BYTES, find_passages, hash_contents
+from whisk_core.text.scan import scan
+from whisk_core.text.table import vocabulary_of
+from whisk_core.text.word_lists import PLACEHOLDERS
+from whisk_schemas.inputs import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Rejection, Text, Texts
+from whisk_schemas.settings import Settings
+from whisk_schemas.stages import Prepared
+
+_LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS)) + 4
+
+
+def preprocess(batch: Texts, settings: Settings) -> Prepared:
+    from whisk_core.extensions import annotate
+
+    batch = _within_limits(batch)
+    if settings.rank_options.filter:
+        from whisk_core.relevance import apply_filter
+
+        batch = apply_filter(batch, settings)
+    prepared = prepare(annotate(batch, settings))
+    if settings.encoder:
+        from whisk_core.text.encoder import encode_passages
+
+        prepared.vectors, prepared.encoder = encode_passages(prepared, settings.encoder), settings.encoder
+    return prepared
+
+
+def prepare(batch: Texts) -> Prepared:
+    """The arrays of a batch, with no filter, extension or encoder."""
+    count = len(batch.texts)
+    scanned = scan(_without_placeholders(batch.texts))
+    content = np.empty(count, np.uint64)
+    hash_contents(scanned.codes, scanned.starts, content)
+    fingerprint, sketch = content.copy(), np.zeros((count, SKETCH_BYTES), np.uint8)
+    passage_ends, word_ends = np.zeros(count + 1, np.int32), np.zeros(len(scanned.sentences) + 1, np.int32)
+    spans, words = np.empty((len(scanned.sentences), 2), np.int32), np.empty(len(scanned.tokens), np.int32)
+    find_passages(
+        *(scanned.starts, scanned.tokens, scanned.sentences, scanned.sentence_ends),
+        *(scanned.languages, scanned.keys, scanned.traits),
+        *(fingerprint, sketch, passage_ends, spans, word_ends, words),
+    )
+    passages = passage_ends[-1]
+    return Prepared(
+        *(batch, content, fingerprint, sketch, passage_ends, spans[:passages], word_ends[: passages + 1]),
+        *(words[: word_ends[passages]], vocabulary_of(scanned)),
+    )
+
+
+def _without_placeholders(texts: Sequence[Text]) -> list[str]:
+    return [
+        "" if len(words := text.text) <= _LONGEST_PLACEHOLDER and words.strip().lower() in PLACEHOLDERS else words
+        for text in texts
+    ]
+
+
+def _within_limits(batch: Texts) -> Texts:
+    def too_long(text: Text) -> bool:
+        return len(text.text) > MAX_TEXT_CHARACTERS or len(text.id or "") > MAX_ID_CHARACTERS
+
+    longest_text = max([len(text.text) for text in batch.texts], default=0)
+    longest_id = max([len(text.id) for text in batch.texts if text.id], default=0)
+    if longest_text <= MAX_TEXT_CHARACTERS and longest_id <= MAX_ID_CHARACTERS:
+        return batch
+    limits = f"the limits are {MAX_TEXT_CHARACTERS:,} characters for a text and {MAX_ID_CHARACTERS:,} for an id"
+    refused = [
+        Rejection("too long", f"text {(text.id or text.text)[:40]!r}: {limits}")
+        for text in batch.texts
+        if too_long(text)
+    ]
+    return replace(batch, texts=[text for text in batch.texts if not too_long(text)], rejected=batch.rejected + refused)

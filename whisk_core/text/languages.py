@@ -1,0 +1,106 @@
+"""What is known of each word in each language, and which language a text is in."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from whisk_core.hashing import KeyTable
+from whisk_core.jit import kernel
+from whisk_core.text import word_lists
+from whisk_core.text.characters import HAN, HIRAGANA, KATAKANA, word_keys
+from whisk_core.text.tokens import KIND, WORD
+
+# A tie goes to the earlier language.
+_NAMES = {
+    **{"en": "english", "zh": "chinese", "ja": "japanese", "de": "german", "fr": "french", "es": "spanish"},
+    **{"it": "italian", "pt": "portuguese", "nl": "dutch", "sv": "swedish", "da": "danish", "nb": "norwegian"},
+    **{"fi": "finnish", "pl": "polish", "cs": "czech", "hu": "hungarian", "ro": "romanian", "ru": "russian"},
+    **{"uk": "ukrainian", "bg": "bulgarian", "el": "greek", "tr": "turkish", "ar": "arabic", "fa": "persian"},
+    **{"he": "hebrew", "hi": "hindi", "id": "indonesian", "ca": "catalan", "sk": "slovak", "ko": "korean"},
+}
+LANGUAGES = tuple(_NAMES)
+UNDECIDED, ENGLISH, CHINESE, JAPANESE = range(-1, 3)
+
+# A word's traits: one bit for each language in which it is a stop word, then these.
+_LANGUAGE_COUNT = len(LANGUAGES)
+_ANY_LANGUAGE = (1 << _LANGUAGE_COUNT) - 1
+SILENT, NEGATION, STANCE, TITLE, ABBREVIATION, BEFORE_NUMBER, BEFORE_ORDINAL, SIGN_OFF, CLOSING, PARTICLE = (
+    1 << bit for bit in range(40, 50)
+)
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """A language's stop words. Negations are not among them: opinions turn on those."""
+    if language == "en":
+        listed = (word_lists.ENGLISH_SILENT + word_lists.ENGLISH_STOP).split()
+    else:
+        from stop_words import get_stop_words
+
+        listed = get_stop_words(language) + word_lists.MORE_STOP_WORDS.get(language, "").split()
+    return frozenset(listed) - frozenset(word_lists.NEGATIONS.split())
+
+
+def stemmer(language: str) -> Callable[[list[str]], list[str]]:
+    """Snowball's stemmer for lower-case words; where it has none, words are their own stems."""
+    import Stemmer
+
+    name = _NAMES[language]
+    return Stemmer.Stemmer(name, 0).stemWords if name in Stemmer.algorithms() else list
+
+
+@cache
+def trait_table() -> KeyTable:
+    lists = {1 << bit: sorted(stop_words(language)) for bit, language in enumerate(LANGUAGES)} | {
+        SILENT: word_lists.ENGLISH_SILENT.split(),
+        NEGATION: word_lists.NEGATIONS.split(),
+        STANCE: word_lists.STANCE_WORDS.split(),
+        TITLE: word_lists.TITLES.split(),
+        ABBREVIATION: word_lists.ABBREVIATIONS.split(),
+        BEFORE_NUMBER: word_lists.BEFORE_NUMBERS.split(),
+        BEFORE_ORDINAL: word_lists.BEFORE_ORDINALS.split(),
+        SIGN_OFF: word_lists.SIGN_OFFS.split(),
+        CLOSING: word_lists.CLOSINGS.split(),
+    }
+    keys, word = np.unique(word_keys([word for words in lists.values() for word in words]), return_inverse=True)
+    traits = np.zeros(len(keys), np.int64)
+    np.bitwise_or.at(traits, word, np.repeat(list(lists), [len(words) for words in lists.values()]))
+    return KeyTable(keys, traits)
+
+
+@cache
+def particle_table() -> np.ndarray:
+    """Whether each code point is a Chinese particle or pronoun. A pair that holds one is seldom a word."""
+    table = np.zeros(0x10000, np.bool_)
+    table[list(map(ord, word_lists.HAN_PARTICLES))] = True
+    return table
+
+
+@kernel
+def find_languages(
+    tokens: np.ndarray, token_ends: np.ndarray, traits: np.ndarray, votes: np.ndarray, languages: np.ndarray
+) -> None:
+    """A text's script names its language, or else its stop words vote. One foreign word is not enough."""
+    for text in range(len(languages)):
+        english = foreign = han = kana = 0
+        for i in range(token_ends[text], token_ends[text + 1]):
+            stop_in = traits[tokens[i, WORD]] & _ANY_LANGUAGE
+            english += stop_in & 1
+            foreign += (stop_in > 0) & (stop_in & 1 == 0)
+            han += tokens[i, KIND] == HAN
+            kana += (tokens[i, KIND] == HIRAGANA) | (tokens[i, KIND] == KATAKANA)
+        best = ENGLISH
+        if han + kana > english + foreign:
+            best = JAPANESE if kana * 10 > han else CHINESE
+        elif foreign * 2 > english:
+            for language in range(_LANGUAGE_COUNT):
+                votes[language] = 0
+            for i in range(token_ends[text], token_ends[text + 1]):
+                for language in range(_LANGUAGE_COUNT):
+                    votes[language] += (traits[tokens[i, WORD]] >> language) & 1
+            votes[ENGLISH] += 1
+            for language in range(_LANGUAGE_COUNT):
+                if votes[language] > votes[best]:
+                    best = language
+        languages[text] = UNDECIDED if best == ENGLISH and english <= foreign else best

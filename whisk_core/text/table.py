@@ -1,0 +1,196 @@
+"""The static table of word vectors: WordLlama's subword rows, then random rows for words that it does not know."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from whisk_core.hashing import SEED, KeyTable, extend, scramble, slot_for
+from whisk_core.jit import kernel, vector_kernel
+from whisk_core.text.characters import DIGIT, EMOJI, FOLD_MASK, HAN, LAST, UPPER, character_table, kind_of, word_keys
+from whisk_core.text.scan import Scan
+from whisk_schemas.stages import Vocabulary
+
+DIMENSIONS = 256
+_SUBWORDS = 32_000
+_RANDOM_ROWS = 4096
+_RANDOM_LENGTH = 7.0  # two such rows weigh about as much as an ordinary noun
+_LONGEST_PIECE = 16
+_MOST_PIECES = 8
+_STEM_LETTERS = 6  # unknown words that start alike share their random rows, in place of a stemmer
+_INSIDE = "#"  # starts the key of a piece from inside a word
+_INSIDE_CODE = np.uint64(ord(_INSIDE))
+
+
+class _Model(msgspec.Struct):
+    vocab: dict[str, int]
+
+
+class _Tokenizer(msgspec.Struct):
+    model: _Model
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: np.ndarray  # int8, a quarter of the memory traffic of float32
+    scales: np.ndarray  # float32 a row
+    lengths: np.ndarray  # float32 a row
+
+
+def _folder() -> Path:
+    # Importing wordllama would load a web client and much else, for the sake of two files.
+    spec = find_spec("wordllama")
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
+@vector_kernel
+def _quantize(
+    halves: np.ndarray, widened: np.ndarray, rows: np.ndarray, scales: np.ndarray, lengths: np.ndarray
+) -> None:
+    for row in range(len(halves)):
+        largest = 1
+        for d in range(DIMENSIONS):
+            largest = max(largest, halves[row, d] & 0x7FFF)
+        scales[row] = widened[largest] / np.float32(127)
+        inverse = np.float32(1) / scales[row]
+        squares = np.float32(0)
+        for d in range(DIMENSIONS):
+            value = np.rint(widened[halves[row, d]] * inverse)
+            rows[row, d] = np.int8(value)
+            squares += value * value
+        lengths[row] = np.sqrt(squares) * scales[row]
+
+
+@cache
+def vector_table() -> Table:
+    from safetensors.numpy import load_file
+
+    (halves,) = load_file(_folder() / "weights" / "l2_supercat_256.safetensors").values()
+    size = _SUBWORDS + _RANDOM_ROWS
+    table = Table(np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32), np.empty(size, np.float32))
+    widened = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+    _quantize(halves.view(np.uint16), widened, table.rows, table.scales, table.lengths)
+    # Stored streams depend on these rows, so they come from a standard hash and not from a generator.
+    from hashlib import shake_128
+
+    bits = np.unpackbits(np.frombuffer(shake_128(b"whisk").digest(_RANDOM_ROWS * DIMENSIONS // 8), np.uint8))
+    table.rows[_SUBWORDS:] = bits.view(np.int8).reshape(-1, DIMENSIONS) * 2 - 1
+    table.scales[_SUBWORDS:] = _RANDOM_LENGTH / DIMENSIONS**0.5
+    table.lengths[_SUBWORDS:] = _RANDOM_LENGTH
+    return table
+
+
+@cache
+def _piece_table() -> KeyTable:
+    """Rows by folded spelling. The plainest spelling wins, so "colorado" finds "Colorado" and "bus" stays "bus"."""
+    content = (_folder() / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes()
+    vocab = msgspec.json.decode(content, type=_Tokenizer).model.vocab
+    pieces = [piece[1:] if piece[0] == "▁" else _INSIDE + piece for piece in vocab]
+    rows = np.fromiter(vocab.values(), np.int32, len(vocab))
+    plain = np.fromiter(map(str.islower, pieces), np.int8) * 2 + np.fromiter(map(str.isascii, pieces), np.int8)
+    order = np.lexsort((-rows, plain))
+    return KeyTable(word_keys(pieces)[order], rows[order])
+
+
+@kernel
+def _split_words(
+    codes: np.ndarray,
+    spellings: np.ndarray,
+    keys: np.ndarray,
+    table: np.ndarray,
+    piece_keys: np.ndarray,
+    piece_rows: np.ndarray,
+    rows: np.ndarray,
+    row_ends: np.ndarray,
+) -> None:
+    """Spell each word with the longest pieces that fit."""
+    count = 0
+    for word in range(len(keys)):
+        start, end = spellings[word, 0], spellings[word, 1]
+        kind = kind_of(table, codes[start])
+        whole = piece_rows[slot_for(piece_keys, keys[word])]
+        if whole and kind != DIGIT:
+            rows[count] = whole
+            count += 1
+        else:
+            at = start
+            while at < end and (kind <= UPPER or kind == HAN) and count - row_ends[word] < _MOST_PIECES:
+                leading, inside = SEED, extend(SEED, _INSIDE_CODE)
+                best, reach = 0, at + 1
+                for last in range(at, min(end, at + _LONGEST_PIECE)):
+                    folded = np.uint64(table[min(codes[last], LAST)] & FOLD_MASK)
+                    if folded:
+                        leading, inside = extend(leading, folded), extend(inside, folded)
+                    row = 0
+                    if at == start or last - at >= 3:  # a whole word inside a compound keeps its meaning
+                        row = piece_rows[slot_for(piece_keys, leading)]
+                    if row == 0 and (at > start or kind == HAN):
+                        row = piece_rows[slot_for(piece_keys, inside)]
+                    if row:
+                        best, reach = row, last + 1
+                if best:
+                    rows[count] = best
+                    count += 1
+                at = reach
+            stem = SEED
+            for at in range(start, min(end, start + _STEM_LETTERS)):
+                stem = extend(stem, np.uint64(table[min(codes[at], LAST)] & FOLD_MASK))
+            stem = scramble(stem)
+            for _ in range(1 if kind in (DIGIT, EMOJI) else 2):
+                rows[count] = _SUBWORDS + np.int64(stem % np.uint64(_RANDOM_ROWS))
+                stem >>= np.uint64(16)
+                count += 1
+        row_ends[word + 1] = count
+
+
+@vector_kernel
+def sum_words(
+    words: np.ndarray,
+    word_ends: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    row_ends: np.ndarray,
+    table: np.ndarray,
+    scales: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    """Each run of words, as the weighted sum of their rows."""
+    for run in range(len(word_ends) - 1):
+        vector = vectors[run]
+        for d in range(DIMENSIONS):
+            vector[d] = 0
+        for word in words[word_ends[run] : word_ends[run + 1]]:
+            for at in range(row_ends[word], row_ends[word + 1]):
+                row = table[rows[at]]
+                weight = weights[word] * scales[rows[at]]
+                for d in range(DIMENSIONS):
+                    vector[d] += weight * np.float32(row[d])
+
+
+def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    table = vector_table()
+    vectors = np.empty((len(word_ends) - 1, DIMENSIONS), np.float32)
+    sum_words(words, word_ends, weights, vocabulary.rows, vocabulary.row_ends, table.rows, table.scales, vectors)
+    return vectors
+
+
+def vocabulary_of(scanned: Scan) -> Vocabulary:
+    pieces, count = _piece_table(), len(scanned.keys)
+    rows, row_ends = np.empty(count * (_MOST_PIECES + 2), np.uint16), np.zeros(count + 1, np.int32)
+    _split_words(
+        scanned.codes, scanned.spellings, scanned.keys, character_table(), pieces.keys, pieces.values, rows, row_ends
+    )
+    rows = rows[: row_ends[-1]].copy()
+    # Rows of one word are close to orthogonal, which spares us summing them to learn its length.
+    lengths = np.sqrt(np.add.reduceat(vector_table().lengths[rows] ** 2, row_ends[:-1]))
+    return Vocabulary(scanned.keys.copy(), lengths, row_ends, rows)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows scaled to length one; a row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-12)[..., None]
