@@ -1,0 +1,150 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from whisk_schemas.inputs import Rejection, Texts
+from whisk_services.readers.header import find_header, is_blank, names_text
+from whisk_services.readers.layout import choose_layout
+from whisk_services.readers.limits import MALFORMED, MAX_ROW_SIZE
+from whisk_services.readers.options import ReadOptions
+from whisk_services.readers.plain import unreadable
+from whisk_services.readers.rows import RowReader
+from whisk_services.readers.source import Source, is_undecoded
+
+_DELIMITERS = "\t,;|"
+_DECLARED = re.compile(r'"?sep=(.)"?[\r\n]')
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_SIZE))
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
+    head = source.head_text()
+    delimiter = options.delimiter or find_delimiter(head) or ("\t" if ".tsv" in source.name.lower() else ",")
+    reader = RowReader(source.name, options)
+    names: list[str] = []
+    for rows, lines, rejected in _Parser(source, delimiter, head).chunks():
+        if not names and rows:
+            if not options.delimiter and not find_delimiter(head):  # one column, in which commas are punctuation
+                rows = [[delimiter.join(row).rstrip(delimiter)] for row in rows]
+            names, start = find_header(source.name, rows, options.header)
+            rows, lines = rows[start:], lines[start:]
+        if set(map(len, rows)) - {len(names)}:
+            rows = _fitted(rows, lines, names, delimiter, reader, rejected)
+        yield from reader.batches(dict(zip(names, zip(*rows, strict=True), strict=False)), rejected)
+
+
+def find_delimiter(head: str) -> str | None:
+    """The character that cuts the most rows into the same number of cells. None for a single column."""
+    if declared := _DECLARED.match(head):
+        return declared[1]
+    best, best_score = None, 0.0
+    for delimiter in _DELIMITERS:
+        rows = sample_rows(head, delimiter)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            continue
+        width, count = widths.most_common(1)[0]
+        header = next((row for row in rows[:30] if names_text(row) and all(len(cell) < 300 for cell in row)), [])
+        spaced = sum(cell.startswith(" ") for row in rows for cell in row[1:]) / sum(len(row) - 1 for row in rows)
+        if header is rows[0] and len(header) == 1 and count < len(rows) - 1:
+            continue
+        score = count / len(rows) + (len(header) > 1) + min(width, 50) / 1000
+        if delimiter in ",;" and spaced > 0.5 and len(header) < 2 and (count < len(rows) or len(rows) < 5):
+            continue
+        if score > max(best_score, 0.5):
+            best, best_score = delimiter, score
+    return best
+
+
+def sample_rows(head: str, delimiter: str) -> list[list[str]]:
+    rows = islice(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter), 200)
+    return [row for row in rows if not is_blank(row)]
+
+
+def _fitted(
+    rows: list[list[str]], lines: list[int], names: list[str], delimiter: str, reader: RowReader, bad: list[Rejection]
+) -> list[list[str]]:
+    """Pad short rows. Cells too many are the rest of the text if that comes last, as it does when typed by hand."""
+    width = len(names)
+    sample = {name: [row[index] for row in rows[:500] if index < len(row)] for index, name in enumerate(names)}
+    text_is_last = (reader.layout or choose_layout(reader.source, sample, reader.options)).texts == names[-1:]
+    fitted = []
+    for row, line in zip(rows, lines, strict=True):
+        if len(row) == width:
+            fitted.append(row)
+        elif is_blank(row[width:]):
+            fitted.append(row[:width] + [""] * (width - len(row)))
+        elif text_is_last:
+            fitted.append([*row[: width - 1], delimiter.join(row[width - 1 :])])
+        else:
+            cause = f"{len(row)} cells under {width} columns; a cell that holds {delimiter!r} needs quotation marks"
+            bad.append(Rejection(MALFORMED, f"{reader.source}, line {line}: {cause}"))
+    return fitted
+
+
+class _Parser:
+    """Parses strictly, so that a stray quotation mark affects its own line and does not swallow those after it."""
+
+    def __init__(self, source: Source, delimiter: str, head: str):
+        self._source = source
+        self._delimiter = delimiter
+        self._declared = bool(_DECLARED.match(head))
+        first = next((row for row in sample_rows(head, delimiter) if len(row) > 1), [])
+        self._padded = bool(first) and all(cell.startswith(" ") for cell in first[1:])
+
+    def chunks(self) -> Iterator[tuple[list[list[str]], list[int], list[Rejection]]]:
+        """For each block: its rows that are not blank, the lines they start on, and the unreadable ones."""
+        lines: list[str] = []
+        first = 1
+        for block in chain(self._source.line_blocks(), [None]):
+            lines += block or []
+            if self._declared:
+                lines[0], self._declared = "\n", False
+            rows, starts, done = self._parse(lines, final=block is None)
+            damaged = any(map(is_undecoded, lines))
+            kept, numbers, rejected = [], [], []
+            for row, start in zip(rows, starts, strict=True):
+                if damaged and any(map(is_undecoded, row)):
+                    rejected.append(unreadable(self._source, first + start, lines[start]))
+                elif (row and row[0].strip(" \t\x1a")) or not is_blank(row[1:]):
+                    kept.append(row)
+                    numbers.append(first + start)
+            yield kept, numbers, rejected
+            lines, first = lines[done:], first + done
+
+    def _parse(self, lines: list[str], *, final: bool) -> tuple[list[list[str]], list[int], int]:
+        rows, starts, done = [], [], 0
+        while done < len(lines):
+            base = done
+            rest = map(lines.__getitem__, range(base, len(lines)))
+            parser = csv.reader(rest, delimiter=self._delimiter, strict=True, skipinitialspace=self._padded)
+            try:
+                for row in parser:
+                    rows.append(row)
+                    starts.append(done)
+                    done = base + parser.line_num
+            except csv.Error as error:
+                if not final and "end of data" in str(error):
+                    break
+                row, taken = self._mend(lines, done)
+                rows.append(row)
+                starts.append(done)
+                done += taken
+        return rows, starts, done
+
+    def _mend(self, lines: list[str], start: int) -> tuple[list[str], int]:
+        """A row with quotation marks that are escaped by backslash, followed by spaces, or not escaped at all."""
+        following = lines[start : start + 200]
+        if any('\\"' in line for line in following):
+            with suppress(csv.Error):
+                parser = csv.reader(following, delimiter=self._delimiter, strict=True, escapechar="\\")
+                return next(parser), parser.line_num
+        mark = re.escape(self._delimiter)
+        cells = re.finditer(rf'(?:"(.{{0,20000}}?)" *|([^{mark}]*))(?:{mark}|$)', lines[start].rstrip("\r\n"))
+        return [cell[2] if cell[1] is None else cell[1].replace('""', '"') for cell in cells if cell[0]], 1

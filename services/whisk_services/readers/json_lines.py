@@ -1,0 +1,123 @@
+"""JSON lines: a block at a time, and line by line only in a block that needs it."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from whisk_schemas.inputs import Rejection, Texts
+from whisk_services.readers.limits import BAD_ENCODING, MALFORMED, MAX_NESTING, MAX_ROW_SIZE, TOO_LONG
+from whisk_services.readers.objects import NativeReader
+from whisk_services.readers.options import ReadOptions
+from whisk_services.readers.source import Source
+
+_DECODER = msgspec.json.Decoder()
+LENIENT = json.JSONDecoder(strict=False)  # also takes NaN, raw tabs and halves of surrogate pairs
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+Chunk = tuple[list[Any], Sequence[int], list[Rejection]]  # values, their line numbers, and the lines that had none
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
+    blocks = source.blocks()
+    if source.encoding or b"\0" in source.head[:4]:
+        blocks = (block.encode(errors="surrogateescape") for block in source.text_blocks())
+    reader: Any = None
+    for rows, lines, rejected in _chunks(source.name, blocks):
+        if reader is None and not rows:
+            if rejected:
+                yield Texts(options.fallback_stream, [], rejected)
+            continue
+        reader = reader or _reader_for(rows, source.name, options)
+        yield from reader.batches(rows, lambda index, lines=lines: f"{source.name}, line {lines[index]}", rejected)
+
+
+def read_native(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[Texts]:
+    reader = NativeReader(name, options, guess=False)
+    for rows, lines, rejected in _chunks(name, blocks):
+        yield from reader.batches(rows, lambda index, lines=lines: f"{name}, line {lines[index]}", rejected)  # type: ignore[misc]
+
+
+def _reader_for(rows: list[Any], name: str, options: ReadOptions) -> Any:
+    return NativeReader(name, options, guess=True)
+
+
+def _chunks(name: str, blocks: Iterable[bytes]) -> Iterator[Chunk]:
+    line = 1
+    for block in _whole_lines(blocks):
+        if block is None:
+            yield [], [], [Rejection(TOO_LONG, f"{name}, line {line}: over {MAX_ROW_SIZE >> 20} MB")]
+            line += 1
+            continue
+        count = block.count(b"\n") + (not block.endswith(b"\n"))
+        try:
+            rows = _DECODER.decode_lines(block)
+        except (ValueError, RecursionError):
+            rows = []
+        if len(rows) == count:
+            yield rows, range(line, line + count), []
+        else:
+            lines = block.splitlines()
+            yield _line_by_line(name, lines, line)
+            count = len(lines)
+        line += count
+
+
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes | None]:
+    """Runs of whole lines, and None for a line past the limit."""
+    rest: list[bytes] = []
+    size = 0
+    for block in blocks:
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+        if end:
+            start = 0
+            if size + block.find(b"\n") > MAX_ROW_SIZE:
+                yield None
+                rest, start = [], block.find(b"\n") + 1
+            yield b"".join([*rest, memoryview(block)[start:end]])
+            rest, size = [], 0
+        size += len(block) - end
+        rest = [*rest, block[end:]] if size <= MAX_ROW_SIZE else []
+    if size:
+        yield b"".join(rest) if size <= MAX_ROW_SIZE else None
+
+
+def _line_by_line(name: str, lines: list[bytes], first: int) -> Chunk:
+    rows, numbers, rejected = [], [], []
+    for number, line in enumerate(lines, first):
+        try:
+            found = _DECODER.decode_lines(line)
+        except (ValueError, RecursionError):
+            lenient = _decode_leniently(line)
+            if isinstance(lenient, Rejection):
+                rejected.append(Rejection(lenient.reason, f"{name}, line {number}: {lenient.detail}"))
+                continue
+            found = lenient
+        rows += found
+        numbers += [number] * len(found)
+    return rows, numbers, rejected
+
+
+def _decode_leniently(line: bytes) -> list[Any] | Rejection:
+    try:
+        text = line.removeprefix(codecs.BOM_UTF8).decode().strip().strip("\x1a\x1e").removesuffix(",")
+        return [without_surrogates(LENIENT.decode(text), text)] if text else []
+    except UnicodeDecodeError as error:
+        return Rejection(BAD_ENCODING, f"byte {error.start + 1} is not UTF-8; name the encoding with --encoding")
+    except json.JSONDecodeError as error:
+        return Rejection(MALFORMED, f"not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+    except RecursionError:
+        return Rejection(MALFORMED, f"nested over {MAX_NESTING} deep")
+    except ValueError:
+        return Rejection(MALFORMED, "a number has thousands of digits")
+
+
+def without_surrogates(value: Any, written: str) -> Any:
+    """Half an emoji, as left by software that cuts text, becomes one U+FFFD, so that offsets still hold."""
+    if not _SURROGATE.search(written):
+        return value
+    text, found = re.subn("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False))
+    return json.loads(text) if found else value

@@ -1,0 +1,30 @@
+"""Sizes past which input is refused, and the reasons for which a row is."""
+
+from whisk_schemas.errors import WhiskError
+
+BLOCK_BYTES = 1 << 20
+BATCH_TEXTS = 8192
+MAX_ROW_SIZE = 16 << 20  # one line, row or page: bytes before decoding, characters after
+MAX_NESTING = 500
+MAX_COLUMNS = 2_000
+MAX_ARCHIVE_DEPTH = 3
+MAX_EXPANSION = 1_000  # decompressed bytes for each compressed byte...
+FREE_EXPANSION_BYTES = 64 << 20  # ...once this many have come out
+MAX_STREAM_CHARACTERS = 200
+MAX_META_FIELDS = 64
+MAX_META_CHARACTERS = 200
+
+MALFORMED = "malformed row"
+NO_TEXT = "no text field"
+TOO_LONG = "too long"
+BAD_ENCODING = "bad encoding"
+ERROR_PAGE = "error page"
+
+
+class NothingToReadError(WhiskError):
+    """A file that holds no texts, such as a picture. In a folder or archive it is passed over."""
+
+
+def check_expansion(name: str, compressed: int, decompressed: int) -> None:
+    if decompressed > max(FREE_EXPANSION_BYTES, compressed * MAX_EXPANSION):
+        raise WhiskError(f"{name}: expands to over {MAX_EXPANSION:,} times its size; if that is right, unpack it first")

@@ -1,0 +1,149 @@
+"""From what a user names (files, folders, a pipe, an archive) to decompressed sources."""
+
+import importlib
+import logging
+import os
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePath
+from typing import IO
+
+from whisk_schemas.errors import WhiskError
+from whisk_services.readers.limits import BLOCK_BYTES, MAX_ARCHIVE_DEPTH, check_expansion
+from whisk_services.readers.source import Source
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[int], None]
+_FOLLOW_POLL_SECONDS = 0.1
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_COMPRESSIONS = {
+    (b"\x1f\x8b",): "gzip",
+    tuple(b"BZh%d%s" % (level, mark) for level in range(1, 10) for mark in (b"1AY&SY", b"\x17rE8P\x90")): "bz2",
+    (b"\xfd7zXZ\0",): "lzma",
+    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): _ZSTD,
+}
+# What exports keep beside their messages.
+_SIDE_FILES = frozenset(
+    f"{name}.json" for name in ("users", "channels", "groups", "dms", "mpims", "integration_logs", "canvases")
+)
+
+
+def files_in(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder, onerror=_refuse):
+        folders[:] = [name for name in folders if is_content(PurePath(name))]
+        found += [Path(parent, name) for name in names if is_content(PurePath(name))]
+    return sorted(path for path in found if path.is_file())
+
+
+def _refuse(error: OSError) -> None:
+    raise WhiskError(f"{error.filename}: {error.strerror}") from error
+
+
+def is_content(path: PurePath) -> bool:
+    """False for what systems, editors and exporters leave among the files that matter."""
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    about = path.stem.lower() in ("readme", "license", "licence", "_success") or path.name in _SIDE_FILES
+    return not (hidden or about)
+
+
+def file_blocks(file: IO[bytes], *, live: bool = False, progress: Progress | None = None) -> Iterator[bytes]:
+    read = getattr(file, "read1", file.read) if live else file.read
+    while block := read(BLOCK_BYTES):
+        if progress:
+            progress(len(block))
+        yield block
+
+
+def path_blocks(path: Path, *, live: bool, follow: bool, progress: Progress | None) -> Iterator[bytes]:
+    """With `follow` this never ends, and starts again when the file is replaced or cut short."""
+    try:
+        while True:
+            with path.open("rb") as file:
+                yield from file_blocks(file, live=live, progress=progress)
+                if not follow or not path.is_file():
+                    return
+                while not _is_replaced(path, file):
+                    time.sleep(_FOLLOW_POLL_SECONDS)
+                    yield from file_blocks(file, live=True, progress=progress)
+                yield from file_blocks(file, live=True, progress=progress)
+            log.info("%s was replaced or cut short; reading it from its start", path)
+    except OSError as error:
+        raise WhiskError(f"{path}: {error.strerror or error}") from error
+
+
+def _is_replaced(path: Path, file: IO[bytes]) -> bool:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return False
+    return status.st_ino != os.fstat(file.fileno()).st_ino or status.st_size < file.tell()
+
+
+class Expansion:
+    """How much has come out of one input, through however many layers of compression."""
+
+    def __init__(self, name: str):
+        self._name = name
+        self._compressed = self._decompressed = 0
+
+    def took(self, size: int) -> None:
+        self._compressed += size
+
+    def gave(self, size: int) -> None:
+        self._decompressed += size
+        check_expansion(self._name, self._compressed, self._decompressed)
+
+
+def decompressed(source: Source, expansion: Expansion, *, live: bool) -> Source:
+    for _ in range(MAX_ARCHIVE_DEPTH + 1):
+        module = next((module for marks, module in _COMPRESSIONS.items() if source.head.startswith(marks)), None)
+        if module is None:
+            return source
+        source = Source(source.name, _decompress(source, module, expansion, live), source.encoding)
+    raise WhiskError(f"{source.name}: compressed more than {MAX_ARCHIVE_DEPTH} times over")
+
+
+def _decompress(source: Source, module: str, expansion: Expansion, live: bool) -> Iterator[bytes]:
+    library = importlib.import_module(module)
+    # Reddit's dumps are written with the longest window that zstd has.
+    options = {"options": {library.DecompressionParameter.window_log_max: 31}} if module == _ZSTD else {}
+    damage = (getattr(library, name, zlib.error) for name in ("LZMAError", "ZstdError", "error"))
+    try:
+        with library.open(source.file(), "rb", **options) as file:
+            yield from file_blocks(file, live=live, progress=expansion.gave)
+    except (OSError, EOFError, *damage) as error:
+        raise WhiskError(f"{source.name}: damaged or cut short ({error})") from error
+
+
+def archive_members(source: Source, kind: str, expansion: Expansion) -> Iterator[Source]:
+    import tarfile
+    import zipfile
+
+    def member(name: str, file: IO[bytes]) -> Source:
+        return Source(f"{source.name}/{name}", checked(file_blocks(file, progress=expansion.gave)), source.encoding)
+
+    def checked(items: Iterator) -> Iterator:
+        try:
+            yield from items
+        except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+            raise WhiskError(f"{source.name}: cannot be unpacked ({error})") from error
+
+    def zip_members() -> Iterator[Source]:
+        with source.seekable_file() as file, zipfile.ZipFile(file) as archive:
+            expansion.took(source.path.stat().st_size if source.path else 0)
+            for name in sorted(set(archive.namelist())):
+                if not name.endswith("/") and is_content(PurePath(name)):
+                    with archive.open(name) as content:
+                        yield member(name, content)
+
+    def tar_members() -> Iterator[Source]:
+        with tarfile.open(fileobj=source.file(), mode="r|") as archive:
+            for entry in archive:
+                if entry.isfile() and is_content(PurePath(entry.name)) and (content := archive.extractfile(entry)):
+                    yield member(entry.name, content)
+
+    return checked(zip_members() if kind == "zip" else tar_members())

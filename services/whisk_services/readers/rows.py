@@ -1,0 +1,166 @@
+"""Rows of any format, held as columns, turned into batches of texts."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, repeat
+from typing import Any
+
+from whisk_schemas.inputs import Rejection, Text, Texts
+from whisk_services.readers import markup, times, values
+from whisk_services.readers.layout import Columns, Layout, choose_layout
+from whisk_services.readers.limits import (
+    BATCH_TEXTS,
+    BLOCK_BYTES,
+    MAX_META_CHARACTERS,
+    MAX_META_FIELDS,
+    MAX_STREAM_CHARACTERS,
+)
+from whisk_services.readers.options import ReadOptions
+from whisk_services.readers.values import Column
+
+log = logging.getLogger(__name__)
+
+
+class RowReader:
+    """Keeps the choices made on a file's first rows for the rest of it.
+
+    Native rows are taken at their word. In other rows `NA` is a missing value and ids are not trusted to be unique.
+    """
+
+    def __init__(self, source: str, options: ReadOptions, *, native: bool = False, layout: Layout | None = None):
+        self.source = source
+        self.options = options
+        self.native = native
+        self.layout = layout
+        self._html: dict[str, bool] = {}
+        self._date_order: str | None = options.date_order
+        self._warned_of_dates = False
+        self._id_uses: Counter[str] | None = None
+        self._last_stream: str | None = None
+
+    def batches(self, columns: Columns, rejected: Sequence[Rejection] = ()) -> Iterator[Texts]:
+        """Unusable rows are counted in the stream of the last usable one."""
+        batches = list(self._read(columns)) if any(map(len, columns.values())) else []
+        if rejected:
+            stream = self._last_stream or self.options.fallback_stream
+            batches.append(Texts(stream, [], list(rejected)))
+        return iter(batches)
+
+    def _read(self, columns: Columns) -> Iterator[Texts]:
+        if self.layout is None:
+            self.layout = choose_layout(self.source, columns, self.options)
+            log.info("%s: %s", self.source, self.layout.describe())
+        layout, size = self.layout, max(map(len, columns.values()))
+        cells = {role: self._cells(columns[name]) for role, name in layout.roles.items() if name in columns}
+        used = {*layout.texts, *layout.roles.values()}
+        extras = {name: self._cells(columns[name]) for name in columns if name not in used}
+        fields = {role: values.names(cells[role]) for role in ("id", "author", "parent", "stream") if role in cells}
+        if "time" in cells:
+            fields["time"] = self._times(cells["time"])
+        if "score" in cells:
+            fields["score"] = values.numbers(cells["score"])
+        for role in ("time", "score"):
+            if role in fields and None in fields[role]:  # what cannot be read is still kept
+                pairs = zip(cells[role], fields[role], strict=True)
+                extras = {layout.roles[role]: [cell if value is None else None for cell, value in pairs]} | extras
+        words = {name: self._words(name, columns.get(name) or [None] * size) for name in layout.texts}
+        if "id" in fields and not self.native:
+            fields["id"] = self._unique(fields["id"], fields.get("author"), *words.values())
+        streams = None if self.options.stream else fields.get("stream")
+        for name, column in words.items():
+            rest = (fields.get(role) or repeat(None) for role in ("id", "author", "time", "score", "parent"))
+            texts = list(map(Text, column, *rest, _metas(extras, size)))
+            for stream, members in self._by_stream(texts, streams).items():
+                if len(words) > 1:
+                    stream = name if stream == self.options.default_stream else f"{stream}: {name}"
+                self._last_stream = stream = stream[:MAX_STREAM_CHARACTERS]
+                for start in range(0, len(members), BATCH_TEXTS):
+                    yield Texts(stream, members[start : start + BATCH_TEXTS])
+
+    def _cells(self, column: Column) -> Column:
+        return column if self.native else values.without_missing(column)
+
+    def _words(self, name: str, column: Column) -> Column:
+        if values.kinds(column) != {str}:
+            column = [value if type(value) is str else values.name(value) or "" for value in column]
+        if not self.native and min(map(len, filter(None, column)), default=9) <= 4:
+            column = ["" if len(value) <= 4 and value in values.MISSING else value for value in column]
+        if name not in self._html:
+            guess = not self.native and name.lower() != "text" and self.options.markup is None
+            self._html[name] = self.options.markup == "html" or (guess and markup.carries_html(column))
+            if guess and self._html[name]:
+                log.info("%s: decoding the HTML in %r; --markup none keeps it", self.source, name)
+        return list(map(markup.from_html, column)) if self._html[name] else column
+
+    def _times(self, column: Column) -> Column:
+        unclear = next(filter(None, column), None)
+        if self._date_order is None and times.needs_date_order(unclear):
+            self._date_order = times.date_order(column)
+            if self._date_order is None:
+                if not self._warned_of_dates:
+                    advice = "times are left unset; choose with --date-order day-first or month-first"
+                    log.warning("%s: dates such as %r can be read two ways, so %s", self.source, unclear, advice)
+                self._warned_of_dates = True
+                return [None] * len(column)
+        return times.times(column, self._date_order)
+
+    def _unique(self, ids: Column, authors: Column | None, *words: Column) -> Column:
+        """Once one id is seen on different texts, it no longer marks a redelivery, and every repeat is numbered."""
+        if self._id_uses is None:
+            distinct = len(set(ids))
+            if distinct == len(ids):
+                return ids
+            rows = {row for row in zip(ids, authors or repeat(None), *words, strict=False) if row[0] is not None}
+            if len(rows) == distinct - (None in ids):
+                return ids
+            log.info("%s: the ids are not unique, so repeats get a suffix", self.source)
+            self._id_uses = Counter()
+        result = []
+        for given in ids:
+            self._id_uses[given] += 1
+            uses = self._id_uses[given]
+            result.append(given if uses == 1 or given is None else f"{given}~{uses}")
+        return result
+
+    def _by_stream(self, texts: list[Text], streams: Column | None) -> dict[str, list[Text]]:
+        fallback = self.options.fallback_stream
+        if streams is None or streams.count(streams[0]) == len(streams):
+            return {(streams and streams[0]) or fallback: texts}
+        groups = defaultdict(list)
+        for stream, text in zip(streams, texts, strict=True):
+            groups[stream or fallback].append(text)
+        return groups
+
+
+def _metas(extras: Columns, size: int) -> Iterable[dict[str, Any] | None]:
+    if not extras:
+        return repeat(None)
+    metas: list[dict[str, Any]] = [{} for _ in range(size)]
+    for name, column in extras.items():
+        key = name[:MAX_META_CHARACTERS]
+        for meta, value in zip(metas, values.meta_values(column), strict=True):
+            if value is not None:
+                meta[key] = value
+    if len(extras) > MAX_META_FIELDS:
+        metas = [dict(islice(meta.items(), MAX_META_FIELDS)) for meta in metas]
+    return [meta or None for meta in metas]
+
+
+def in_chunks(items: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """Runs of items, each small enough for a batch."""
+    chunk, size = [], 0
+    for item in items:
+        chunk.append(item)
+        size += size_of(item)
+        if len(chunk) >= BATCH_TEXTS or size >= BLOCK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def in_batches(items: Iterable[Text | Rejection], options: ReadOptions) -> Iterator[Texts]:
+    for chunk in in_chunks(items, lambda item: len(item.text) if isinstance(item, Text) else 0):
+        texts = [item for item in chunk if isinstance(item, Text)]
+        yield Texts(options.fallback_stream, texts, [item for item in chunk if isinstance(item, Rejection)])
