@@ -1,0 +1,29 @@
+"""The power method: where a random walk over a weighted graph spends its time."""
+
+from typing import Any
+
+import numpy as np
+
+TOLERANCE = 1e-6
+MAX_STEPS = 200
+
+
+def stationary(links: Any, start: np.ndarray | None = None, jump: float = 0.15) -> np.ndarray:
+    """Scores that sum to one, for symmetric `links`: a matrix, or anything else with `shape` and `@`.
+
+    With chance `jump`, and wherever no link leads on, the walk moves to a node drawn in proportion to `start`.
+    """
+    return walk(links, np.ones(links.shape[0]), np.ones(links.shape[0]) if start is None else start, jump)
+
+
+def walk(links: Any, sizes: np.ndarray, start: np.ndarray, jump: float) -> np.ndarray:
+    """As `stationary`, where node `i` stands for `sizes[i]` nodes alike. The score is that of one of them."""
+    degrees = links @ sizes
+    share = np.divide(sizes, degrees, out=np.zeros(len(sizes)), where=degrees > 1e-9)
+    scores = start = start / (start @ sizes)
+    for _ in range(MAX_STEPS):
+        followed = (1 - jump) * (links @ (scores * share))
+        scores, before = followed + (1 - followed @ sizes) * start, scores
+        if np.abs(scores - before) @ sizes < TOLERANCE:
+            break
+    return scores

@@ -1,0 +1,63 @@
+"""From scores to a short list of sentences that fit a budget and do not repeat each other."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from whisk_core.news.sentences import Sentences
+from whisk_core.quotes.spans import word_count
+
+MAX_COSINE = 0.6
+MIN_TERMS = 3
+MAX_SHORTLIST = 4000  # the cosines of the shortlist are the only table that grows with a square
+
+Update = Callable[[int], np.ndarray]
+Variety = Callable[[np.ndarray, np.ndarray, np.ndarray], Update]
+"""Given the shortlist's rows, scores and cosines, makes the function that turns each choice into new scores."""
+
+
+def keep_scores(rows: np.ndarray, scores: np.ndarray, cosines: np.ndarray) -> Update:
+    return lambda chosen: scores
+
+
+def pivoted_qr(rows: np.ndarray, scores: np.ndarray, cosines: np.ndarray) -> Update:
+    """Pivoted QR of the term-sentence matrix whose columns are as long as their scores, worked on the cosines.
+
+    Each choice is projected out of the other sentences, whose new scores are the lengths that remain.
+    """
+    projections = np.zeros_like(cosines)
+    remaining = np.ones(len(scores))
+    steps = iter(range(len(scores)))
+
+    def project_out(chosen: int) -> np.ndarray:
+        step = next(steps)
+        if remaining[chosen] > 1e-6:
+            overlap = cosines[chosen] - projections[:step, chosen] @ projections[:step]
+            projections[step] = overlap / np.sqrt(remaining[chosen])
+            np.maximum(remaining - projections[step] ** 2, 0, out=remaining)
+        return scores * np.sqrt(remaining)
+
+    return project_out
+
+
+def choose(
+    sentences: Sentences, scores: np.ndarray, variety: Variety, *, count: int, words: float = np.inf
+) -> list[int]:
+    """The rows of at most `count` sentences and `words` words, best first."""
+    lengths = np.array(list(map(word_count, sentences.texts)))
+    fitting, substantial = lengths <= words, np.diff(sentences.counts.indptr) >= MIN_TERMS
+    rows = np.flatnonzero(fitting & substantial if (fitting & substantial).any() else fitting)
+    rows = rows[np.argsort(-scores[rows], kind="stable")[: min(8 * count + 100, MAX_SHORTLIST)]]
+    vectors = sentences.vectors[rows]
+    cosines = (vectors @ vectors.T).toarray()
+    scores, lengths, open_rows = scores[rows], lengths[rows], np.ones(len(rows), bool)
+    update = variety(rows, scores, cosines)
+    chosen: list[int] = []
+    while len(chosen) < count and open_rows.any():
+        best = int(np.argmax(np.where(open_rows, scores, -np.inf)))
+        chosen.append(int(rows[best]))
+        words -= lengths[best]
+        open_rows &= (cosines[best] < MAX_COSINE) & (lengths <= words)
+        open_rows[best] = False
+        scores = update(best)
+    return chosen

@@ -1,0 +1,73 @@
+"""Makes a method of a function that scores sentences.
+
+It ranks each theme's sample for the theme's quotes, then the best of all themes together for the overall summary.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from whisk_core.methods import Method, Offers
+from whisk_core.news.choosing import Variety, choose, keep_scores
+from whisk_core.news.entities import entity_frequencies, mix
+from whisk_core.news.realization import shorten
+from whisk_core.news.sentences import Sentences, sample_of, sentences_of
+from whisk_schemas.settings import Settings
+from whisk_schemas.stages import Candidate, Candidates, Job, Traversal
+from whisk_schemas.summary import Quote
+
+POOL_SIZE = 1000
+SHORT_SENTENCE_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Ranker:
+    score: Callable[[Sentences], np.ndarray]
+    variety: Variety = keep_scores
+
+    def method(self) -> Method:
+        return Method(extract=self.extract, select=self.select)
+
+    def extract(self, traversal: Traversal) -> Candidates:
+        job = traversal.job
+        sample = sample_of(job)
+        if not len(sample.sentences):
+            return offer(job, [], "")
+        scores = self._scores(sample.sentences)
+        rows = choose(sample.sentences, scores, self.variety, count=offer_size(job.settings))
+        return offer(job, [sample.candidate(row, scores[row]) for row in rows], sample.sentences.query)
+
+    def select(self, offers: Offers, settings: Settings) -> list[Quote]:
+        candidates, sentences = pool(offers, settings)
+        rows = choose(sentences, self._scores(sentences), self.variety, count=settings.words, words=settings.words)
+        return [candidates[row].quote for row in rows]
+
+    def _scores(self, sentences: Sentences) -> np.ndarray:
+        scores, options = self.score(sentences), sentences.options
+        return mix(scores, entity_frequencies(sentences.texts), options.entity_weight) if options.entities else scores
+
+
+def offer_size(settings: Settings) -> int:
+    """Enough for the theme's own quotes after some are rejected, and to fill the summary alone."""
+    return max(30, 2 * settings.quotes, settings.words // SHORT_SENTENCE_WORDS)
+
+
+def offer(job: Job, candidates: list[Candidate], query: str) -> Candidates:
+    payload = {"query": query, "entities_weighed": True}
+    return Candidates(job.stream, job.theme, job.version, [], candidates, payload=payload)
+
+
+def pool(offers: Offers, settings: Settings) -> tuple[list[Candidate], Sentences]:
+    """The themes' best candidates together, with each theme weighing as much as its distinct texts."""
+    sizes = np.array([max(counts.distinct, 1) for counts, _ in offers])
+    shares = np.ceil(sizes / sizes.sum() * max(POOL_SIZE, 2 * offer_size(settings))).astype(int)
+    taken = [found.candidates[:share] for (_, found), share in zip(offers, shares, strict=True)]
+    numbers = np.array(list(map(len, taken)))
+    candidates = [candidate for each in taken for candidate in each]
+    if settings.rank_options.shorten:  # here, so that the words saved are spent on more sentences
+        candidates = [replace(candidate, quote=shorten(candidate.quote)) for candidate in candidates]
+    query = next((found.payload["query"] for _, found in offers if found.payload.get("query")), "")
+    weights = np.repeat(sizes / np.maximum(numbers, 1), numbers)
+    return candidates, sentences_of(candidates, weights, settings.rank_options, query)
