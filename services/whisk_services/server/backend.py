@@ -9,6 +9,8 @@ from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Drop, Remove, Steer, Texts
 from whisk_schemas.settings import Settings
 
+SHOWN_ERRORS = 20
+
 
 class BusyError(WhiskError):
     """A limit that waiting or deleting can lift: 429."""
@@ -30,6 +32,20 @@ class Added(msgspec.Struct):
     rejected: int = 0
     errors: list[str] = []  # why the first few were rejected
     ids: list[str | None] | None = None  # of the accepted texts; None for a redelivery
+    streams: list[str] = []  # where a file's texts went: a survey has a stream for each question
+
+    @classmethod
+    def of(cls, batch: Texts) -> "Added":
+        errors = [each.detail or each.reason for each in batch.rejected[:SHOWN_ERRORS]]
+        return cls(accepted=len(batch.texts), rejected=len(batch.rejected), errors=errors)
+
+    def include(self, other: "Added") -> None:
+        self.accepted += other.accepted
+        self.redelivered += other.redelivered
+        self.rejected += other.rejected
+        self.errors = (self.errors + other.errors)[:SHOWN_ERRORS]
+        if self.ids is not None:
+            self.ids += other.ids or []
 
 
 class Backend(Protocol):

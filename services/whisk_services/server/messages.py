@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 import msgspec
+from aiohttp import web
 from msgspec import Meta
 
 from whisk_services.store.reading import StreamOverview
@@ -78,3 +79,11 @@ class Done(msgspec.Struct):
 
 class Failure(msgspec.Struct):
     error: str
+
+
+ALL = (NewText, TextPage, Streams, Fields, Steering, Done, Failure)
+
+
+def reply(message: object, status: int = 200, headers: dict[str, str] | None = None) -> web.Response:
+    body = msgspec.json.encode(message) + b"\n"
+    return web.Response(body=body, status=status, headers=headers, content_type="application/json")

@@ -1,25 +1,28 @@
 """Opening, locking and committing."""
 
+import asyncio
 import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from filelock import FileLock, Timeout
 
 from whisk_schemas.errors import FormatError, WhiskError
-from whisk_services.store.layout import APPLICATION_ID, FORMAT_VERSION, TABLES
+from whisk_services.store.layout import APPLICATION_ID, FORMAT_VERSION, PAGE_BYTES, TABLES
 from whisk_services.store.reading import Reader
 from whisk_services.store.writing import Transaction
 
 DATABASE_NAME = "whisk.sqlite"
 LOG_BYTES = 16 << 20
 IDLE_READERS = 8
+BUSY_SECONDS = 10
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 class StorageError(WhiskError):
@@ -34,6 +37,7 @@ class Store:
         self._watchers: list[Callable[[set[str]], None]] = []
         self._readers: list[sqlite3.Connection] = []
         self._writing = threading.Lock()
+        self._log_holds_erased = False
         self._folder_lock = FileLock(folder / "whisk.lock", thread_local=False)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,9 +51,10 @@ class Store:
         except BaseException:
             self._folder_lock.release()
             raise
+        self._empty_log()
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
 
     def _open(self) -> sqlite3.Connection:
         try:
@@ -60,7 +65,7 @@ class Store:
             db.executescript(
                 f"""PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
                 PRAGMA secure_delete = ON; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = {LOG_BYTES};
-                PRAGMA wal_autocheckpoint = {LOG_BYTES // 4096}; PRAGMA wal_checkpoint(TRUNCATE);"""
+                PRAGMA wal_autocheckpoint = {LOG_BYTES // PAGE_BYTES};"""
             )
         except (sqlite3.DatabaseError, OSError) as error:
             raise FormatError(f"cannot open {self.path}: {error}") from None
@@ -69,7 +74,7 @@ class Store:
     def _check_format(self, db: sqlite3.Connection) -> None:
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             db.executescript(
-                f"""BEGIN; {TABLES} PRAGMA application_id = {APPLICATION_ID};
+                f"""PRAGMA page_size = {PAGE_BYTES}; BEGIN; {TABLES} PRAGMA application_id = {APPLICATION_ID};
                 PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"""
             )
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
@@ -97,7 +102,7 @@ class Store:
                 raise StorageError(f"nothing was stored, because the data folder cannot be written: {error}") from error
             finally:
                 self._db.rollback()
-            if transaction.erased:
+            if transaction.erased or self._log_holds_erased:
                 self._empty_log()
         if transaction.news:
             for watcher in self._watchers:
@@ -105,7 +110,14 @@ class Store:
 
     def _empty_log(self) -> None:
         """The write-ahead log holds older copies of pages, and so of deleted texts."""
-        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        try:
+            blocked = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.OperationalError:
+            blocked = True
+        if blocked and not self._log_holds_erased:
+            log.warning("deleted texts stay in %s-wal while another program reads it or the disk is full", self.path)
+        self._log_holds_erased = bool(blocked)
+        self._db.execute(f"PRAGMA busy_timeout = {0 if blocked else BUSY_SECONDS * 1000}")  # Wait only once.
 
     @contextmanager
     def read(self) -> Iterator[Reader]:
@@ -123,6 +135,15 @@ class Store:
                 self._readers.append(db)
             else:
                 db.close()
+
+    async def ask(self, question: Callable[[Reader], T]) -> T:
+        """Read in a thread, leaving the event loop free."""
+
+        def read() -> T:
+            with self.read() as reader:
+                return question(reader)
+
+        return await asyncio.to_thread(read)
 
     def size(self) -> int:
         """Bytes on disk."""

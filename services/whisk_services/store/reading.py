@@ -10,12 +10,13 @@ import numpy as np
 from whisk_schemas.errors import NotFoundError
 from whisk_schemas.inputs import Text
 from whisk_schemas.summary import Counts, Event, Summary
+from whisk_services.store.blocks import TextBlocks
 from whisk_services.store.columns import ABSENT, ID_HASHES, THEMES
-from whisk_services.store.layout import LAST_SEQ, first_key, id_hash
+from whisk_services.store.layout import first_key, id_hash
+from whisk_services.store.sealing import unseal
 
-_TEXT_COLUMNS = "key, text, id, author, time, score, parent, meta"
-_KEY_LIST = "SELECT value FROM json_each(?)"
-_decode_meta = msgspec.json.Decoder(dict[str, Any]).decode
+_decode_text = msgspec.json.Decoder(Text).decode
+_decode_events = msgspec.json.Decoder(list[Event]).decode
 _decode_summary = msgspec.json.Decoder(Summary).decode
 
 
@@ -51,42 +52,47 @@ class Reader:
         return self._value("SELECT value FROM marks WHERE name = ?", name)
 
     def pieces(self) -> dict[tuple[str, str], bytes]:
-        return {(stream, name): value for stream, name, value in self._db.execute("SELECT * FROM pieces")}
+        rows = self._db.execute("SELECT streams.name, pieces.name, content FROM pieces JOIN streams ON stream = number")
+        return {(stream, name): unseal(content) for stream, name, content in rows}
 
     def streams(self) -> list[StreamOverview]:
-        rows = self._db.execute("SELECT overview FROM summaries WHERE overview IS NOT NULL")
+        rows = self._db.execute("SELECT overview FROM streams WHERE overview IS NOT NULL")
         return sorted((msgspec.json.decode(row[0], type=StreamOverview) for row in rows), key=lambda each: each.stream)
 
-    def stream_count(self) -> int:
-        return self._value("SELECT count(overview) FROM summaries")
+    def stream_count(self, coming: Iterable[str] = ()) -> int:
+        """How many streams there are, with those that are about to be made."""
+        new = sum(self.version(stream) is None for stream in coming)
+        return new + self._value("SELECT count(*) FROM streams WHERE overview IS NOT NULL")
 
     def version(self, stream: str) -> int | None:
         """The version of the stream's summary, or None for a stream that has none."""
-        return self._value(
-            "SELECT version FROM summaries WHERE stream = ? AND overview IS NOT NULL", self._number(stream)
-        )
+        return self._value("SELECT version FROM streams WHERE name = ? AND overview IS NOT NULL", stream)
+
+    def require(self, stream: str) -> None:
+        if self.version(stream) is None:
+            raise no_stream(stream)
+
+    def theme(self, stream: str, theme: int) -> int:
+        """The id of a theme, or of the one that it was merged into."""
+        summary = self.summary(stream)
+        theme = summary.merged.get(theme, theme)
+        if all(each.id != theme for each in summary.themes):
+            raise NotFoundError(f"stream {stream!r} has no theme {theme}")
+        return theme
 
     def summary_json(self, stream: str) -> bytes | None:
-        return self._value("SELECT json FROM summaries WHERE stream = ?", self._number(stream))
+        content = self._value("SELECT content FROM summaries WHERE stream = ?", self._number(stream))
+        return unseal(content) if content else None
 
     def summary(self, stream: str) -> Summary:
         if (content := self.summary_json(stream)) is None:
             raise no_stream(stream)
         return _decode_summary(content)
 
-    def events(self, stream: str, after: int = 0) -> list[Event]:
-        base = self._base(stream)
-        query = "SELECT label, json FROM events WHERE key > ? AND key <= ? ORDER BY key"
-        return [
-            msgspec.structs.replace(msgspec.json.decode(content, type=Event), label=label)
-            for label, content in self._db.execute(query, (base + after, base + LAST_SEQ))
-        ]
-
-    def last_event(self, stream: str) -> int:
-        base = self._base(stream)
-        return (
-            self._value("SELECT max(key) FROM events WHERE key BETWEEN ? AND ?", base, base + LAST_SEQ) or base
-        ) - base
+    def events(self, stream: str) -> list[Event]:
+        """The latest events, in order."""
+        content = self._value("SELECT content FROM events WHERE stream = ?", self._number(stream))
+        return _decode_events(unseal(content)) if content else []
 
     def fields(self, stream: str, limit: int) -> list[tuple[str, int]]:
         """The commonest metadata fields, with the number of texts that have each."""
@@ -94,25 +100,22 @@ class Reader:
         return self._db.execute(query, (self._number(stream), limit)).fetchall()
 
     def members(self, stream: str, theme: int | None = None) -> np.ndarray:
-        """The rising seqs of a theme's texts, or of all that a tick has placed."""
-        cells = THEMES.read(self._db, self._base(stream))
+        """The rising seqs of a theme's texts, or of all kept texts."""
+        cells = (ID_HASHES if theme is None else THEMES).read(self._db, self._base(stream))
         return cells.seqs(cells.values != ABSENT if theme is None else cells.values == theme)
 
-    def themes(self, stream: str, seqs: np.ndarray) -> np.ndarray:
-        return THEMES.get(self._db, self._base(stream), seqs)
+    def assignments(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rising seqs of the texts that a tick has placed, and their themes."""
+        cells = THEMES.read(self._db, self._base(stream))
+        placed = cells.values != ABSENT
+        return cells.seqs(placed), cells.values[placed]
 
     def texts(self, stream: str, seqs: np.ndarray) -> list[KeptText]:
         """Those of these texts that are kept, oldest first."""
         base = self._base(stream)
-        query = f"SELECT {_TEXT_COLUMNS} FROM texts WHERE key IN ({_KEY_LIST}) ORDER BY key"
-        rows = self._db.execute(query, (key_list(base, seqs),)).fetchall()
-        found = np.array([row[0] - base for row in rows], np.int64)
-        return [
-            KeptText(key - base, Text(text, text_id, author, time, score, parent, meta and _decode_meta(meta)), theme)
-            for (key, text, text_id, author, time, score, parent, meta), theme in zip(
-                rows, THEMES.get(self._db, base, found).tolist(), strict=True
-            )
-        ]
+        lines = dict(TextBlocks(self._db, base).lines(np.sort(seqs).tolist()))
+        themes = THEMES.get(self._db, base, np.fromiter(lines, np.int64, len(lines)))
+        return list(map(KeptText, lines, map(_decode_text, lines.values()), themes.tolist()))
 
     def find(self, stream: str, ids: Iterable[str]) -> dict[str, KeptText]:
         wanted = set(ids)
@@ -120,27 +123,21 @@ class Reader:
         seqs = cells.seqs(np.isin(cells.values, np.array([id_hash(each) for each in wanted], np.int32)))
         return {kept.source.id: kept for kept in self.texts(stream, seqs) if kept.source.id in wanted}
 
-    def matching(self, stream: str, seqs: np.ndarray, words: Sequence[str]) -> np.ndarray:
-        """Those of these texts that hold every one of `words`, in upper or lower case."""
-        base = self._base(stream)
-        conditions = "".join(" AND text GLOB ?" for _ in words)
-        query = f"SELECT key FROM texts WHERE key IN ({_KEY_LIST}){conditions} ORDER BY key"
-        rows = self._db.execute(query, (key_list(base, seqs), *map(_pattern, words)))
-        return np.array([key - base for (key,) in rows], np.int64)
+    def text(self, stream: str, text_id: str) -> KeptText:
+        if kept := self.find(stream, [text_id]).get(text_id):
+            return kept
+        raise NotFoundError(f"stream {stream!r} has no text {text_id!r}")
 
-
-def _pattern(word: str) -> str:
-    """LIKE would ignore case in ASCII only."""
-
-    def either_case(letter: str) -> str:
-        forms = sorted({form for form in (letter, letter.lower(), letter.upper()) if len(form) == 1})
-        return f"[{''.join(forms)}]" if len(forms) > 1 or letter in "*?[" else letter
-
-    return f"*{''.join(map(either_case, word))}*"
-
-
-def key_list(base: int, seqs: np.ndarray) -> str:
-    return msgspec.json.encode((seqs + base).tolist()).decode()
+    def matching(self, stream: str, seqs: np.ndarray, words: Sequence[str]) -> list[int]:
+        """Those of these texts that hold every one of `words`, in upper or lower case, oldest first."""
+        words = [word.casefold() for word in words]
+        longest_in_json = msgspec.json.encode(max(words, key=len)).decode()[1:-1]
+        return [
+            seq
+            for seq, line in TextBlocks(self._db, self._base(stream)).lines(np.sort(seqs).tolist())
+            if longest_in_json in line.decode().casefold()
+            and all(map(_decode_text(line).text.casefold().__contains__, words))
+        ]
 
 
 def no_stream(stream: str) -> NotFoundError:

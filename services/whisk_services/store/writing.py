@@ -1,18 +1,21 @@
 """Changes to the database. Each can be repeated without harm, since Kafka may deliver a record twice."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from whisk_schemas.inputs import Text
 from whisk_schemas.stages import Assignments
 from whisk_schemas.summary import Event, Summary
+from whisk_services.store.blocks import TextBlocks
 from whisk_services.store.columns import ABSENT, ID_HASHES, THEMES
 from whisk_services.store.layout import LAST_SEQ, first_key, id_hash
-from whisk_services.store.reading import Reader, StreamOverview, key_list
+from whisk_services.store.reading import Reader, StreamOverview
+from whisk_services.store.sealing import seal
 
 KEPT_EVENTS = 1000
 _encode = msgspec.json.encode
@@ -35,13 +38,16 @@ class Transaction(Reader):
         self._db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, value))
 
     def put_pieces(self, pieces: Mapping[tuple[str, str], bytes | None]) -> None:
-        self._db.executemany(
-            "DELETE FROM pieces WHERE stream = ? AND name = ?", [key for key, value in pieces.items() if value is None]
-        )
-        self._db.executemany(
-            "INSERT INTO pieces VALUES (?, ?, ?) ON CONFLICT (stream, name) DO UPDATE SET value = excluded.value",
-            [(*key, value) for key, value in pieces.items() if value is not None],
-        )
+        """Keep pieces of state under a stream and a short name. None deletes."""
+        for (stream, name), content in pieces.items():
+            number = self._register(stream)
+            if content is None:
+                self._db.execute("DELETE FROM pieces WHERE stream = ? AND name = ?", (number, name))
+            else:
+                self._db.execute(
+                    "INSERT INTO pieces VALUES (?1, ?2, ?3) ON CONFLICT (stream, name) DO UPDATE SET content = ?3",
+                    (number, name, seal(content)),
+                )
 
     def add_texts(self, stream: str, seqs: np.ndarray, ids: Sequence[str], texts: Sequence[Text]) -> None:
         """Keep texts under their seqs and final ids. A seq that is already kept stays as it is."""
@@ -50,22 +56,17 @@ class Transaction(Reader):
         fresh = np.flatnonzero(ID_HASHES.get(self._db, base, seqs) == ABSENT)
         if len(fresh) < len(seqs):
             seqs, ids, texts = seqs[fresh], [ids[i] for i in fresh], [texts[i] for i in fresh]
-        self._db.executemany(
-            "INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (key, text_id, t.author, t.time, t.score, t.parent, _encode(t.meta) if t.meta else None, t.text)
-                for key, text_id, t in zip((seqs + base).tolist(), ids, texts, strict=True)
-            ],
-        )
+        lines = (_encode(text if text.id == id else replace(text, id=id)) for id, text in zip(ids, texts, strict=True))
+        TextBlocks(self._db, base).change(dict(zip(seqs.tolist(), lines, strict=True)))
         ID_HASHES.set(self._db, base, seqs, np.fromiter(map(id_hash, ids), np.int32, len(ids)))
         self._count_fields(number, texts, +1)
 
     def rename_texts(self, stream: str, ids: Mapping[int, str]) -> None:
         """Give new ids, by seq."""
         base = self._base(stream)
-        for seq, text_id in ids.items():
-            if self._db.execute("UPDATE texts SET id = ? WHERE key = ?", (text_id, base + seq)).rowcount:
-                ID_HASHES.set(self._db, base, np.array([seq]), id_hash(text_id))
+        for kept in self.texts(stream, np.fromiter(ids, np.int64)):
+            TextBlocks(self._db, base).change({kept.seq: _encode(replace(kept.source, id=ids[kept.seq]))})
+            ID_HASHES.set(self._db, base, np.array([kept.seq]), id_hash(ids[kept.seq]))
 
     def remove_texts(self, stream: str, seqs: np.ndarray) -> None:
         if not len(seqs):
@@ -74,14 +75,14 @@ class Transaction(Reader):
         base = first_key(number)
         if self.fields(stream, 1):
             self._count_fields(number, (kept.source for kept in self.texts(stream, seqs)), -1)
-        self._db.execute("DELETE FROM texts WHERE key IN (SELECT value FROM json_each(?))", (key_list(base, seqs),))
+        TextBlocks(self._db, base).change(dict.fromkeys(seqs.tolist()))
         THEMES.set(self._db, base, seqs, ABSENT)
         ID_HASHES.set(self._db, base, seqs, ABSENT)
 
     def erase_traces(self, stream: str) -> None:
         """Follow a person's deletion: old labels may hold the text's words, and the log holds old pages."""
-        base = self._base(stream)
-        self._db.execute("UPDATE events SET label = '' WHERE key BETWEEN ? AND ?", (base, base + LAST_SEQ))
+        if events := self.events(stream):
+            self._put_events(stream, [replace(event, label="") for event in events])
         self.erased = True
 
     def assign(self, assignments: Assignments) -> None:
@@ -90,30 +91,35 @@ class Transaction(Reader):
     def put_summary(self, summary: Summary) -> None:
         """Publish a summary, unless a later version is there."""
         overview = StreamOverview(summary.stream, summary.version, summary.counts, len(summary.themes))
-        self._db.execute(
-            """INSERT INTO summaries VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT (stream) DO UPDATE SET version = ?2, overview = ?3, json = ?4 WHERE version <= ?2""",
-            (self._register(summary.stream), summary.version, _encode(overview), _encode(summary)),
-        )
-        self.news.add(summary.stream)
+        number = self._register(summary.stream)
+        if self._db.execute(
+            "UPDATE streams SET version = ?2, overview = ?3 WHERE number = ?1 AND ifnull(version, ?2) <= ?2",
+            (number, summary.version, _encode(overview)),
+        ).rowcount:
+            self._db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?)", (number, seal(_encode(summary))))
+            self.news.add(summary.stream)
 
     def add_events(self, events: Iterable[Event]) -> None:
+        by_stream = defaultdict(list)
         for event in events:
-            base = first_key(self._register(event.stream))
-            key = base + event.number
-            unlabelled = _encode(msgspec.structs.replace(event, label=""))
-            self._db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?)", (key, event.label, unlabelled))
-            self._db.execute("DELETE FROM events WHERE key BETWEEN ? AND ?", (base, key - KEPT_EVENTS))
-            self.news.add(event.stream)
+            by_stream[event.stream].append(event)
+        for stream, new in by_stream.items():
+            by_number = {event.number: event for event in (*new, *self.events(stream))}
+            self._put_events(stream, [by_number[number] for number in sorted(by_number)[-KEPT_EVENTS:]])
+
+    def _put_events(self, stream: str, events: list[Event]) -> None:
+        self._db.execute("INSERT OR REPLACE INTO events VALUES (?, ?)", (self._register(stream), seal(_encode(events))))
+        self.news.add(stream)
 
     def drop_stream(self, stream: str) -> None:
         """Remove a stream's texts, summary and events. Its pieces are the engine's to remove."""
         number = self._number(stream)
         base = first_key(number)
-        for table in ("texts", THEMES.table, ID_HASHES.table, "events"):
+        for table in ("text_blocks", THEMES.table, ID_HASHES.table):
             self._db.execute(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", (base, base + LAST_SEQ))
-        self._db.execute("DELETE FROM fields WHERE stream = ?", (number,))
-        self._db.execute("UPDATE summaries SET overview = NULL, json = NULL WHERE stream = ?", (number,))
+        for table in ("summaries", "events", "fields"):
+            self._db.execute(f"DELETE FROM {table} WHERE stream = ?", (number,))
+        self._db.execute("UPDATE streams SET overview = NULL WHERE number = ?", (number,))
         self.news.add(stream)
         self.erased = True
 

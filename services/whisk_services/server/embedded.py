@@ -1,0 +1,210 @@
+"""The backend of `whisk serve`: one thread that owns the engine, commits requests in groups and sends the ticks."""
+
+import asyncio
+import logging
+import queue
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self
+
+from msgspec.structs import replace
+
+from whisk_core.preprocess import preprocess
+from whisk_schemas.errors import WhiskError
+from whisk_schemas.inputs import Drop, Remove, Steer, Texts
+from whisk_schemas.settings import Settings
+from whisk_schemas.stages import Prepared
+from whisk_services import metrics
+from whisk_services.server.backend import Added, UnavailableError
+from whisk_services.server.journal import Change, Journal
+from whisk_services.store import StorageError, Store
+
+GROUP_TEXTS = 16_384
+ROUND_SECONDS = 0.25  # With many stale streams, requests wait for no longer a run of ticks than this.
+LEAST_PAUSE_SECONDS = 0.1
+LONGEST_PAUSE_SECONDS = 2
+BUSY_PAUSE_FACTOR = 4  # Under a flood of texts, ticks get a fifth of the time.
+RETRY_SECONDS = 2
+SETTLE_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Request:
+    stream: str
+    changes: Sequence[Change]
+    arrived: float
+    answer: Future[Added] = field(default_factory=Future)
+
+    @property
+    def texts(self) -> int:
+        return sum(len(change.batch.texts) for change in self.changes if isinstance(change, Prepared))
+
+
+@dataclass
+class Stale:
+    """A stream whose summary is behind."""
+
+    since: float
+    ticked: Future[None] = field(default_factory=Future)
+    not_before: float = 0
+
+
+class Embedded:
+    immediate = True
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._settings = settings
+        self._journal = Journal(store, settings)
+        self._preprocessors = ThreadPoolExecutor(2, "whisk-preprocess")
+        self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
+        self._stale = {stream: Stale(time.monotonic()) for stream in self._journal.engine.clusterer.stale()}
+        self._stopping = False
+        self._problem: str | None = None
+        self._round_ended = self._round_seconds = self._busy_seconds = 0.0
+        self._thread = threading.Thread(target=self._run, name="whisk-engine", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._preprocessors.shutdown(cancel_futures=True)
+        self._requests.put(None)
+        self._thread.join()
+
+    def settings(self, stream: str) -> Settings:
+        return self._settings
+
+    def problem(self) -> str | None:
+        return self._problem if self._thread.is_alive() else "the engine has stopped"
+
+    async def add(self, batches: Sequence[Texts]) -> Added:
+        arrived = time.monotonic()
+        prepared = await asyncio.wrap_future(self._preprocessors.submit(self._prepare, batches))
+        added = await self._submit(Request(batches[0].stream, prepared, arrived))
+        metrics.TEXTS_IN.labels("serve").inc(added.accepted + added.rejected)
+        metrics.TEXTS_OUT.labels("serve").inc(added.accepted - added.redelivered)
+        metrics.TEXTS_REJECTED.labels("serve").inc(added.rejected)
+        return added
+
+    def _prepare(self, batches: Sequence[Texts]) -> list[Prepared]:
+        with metrics.STAGE_SECONDS.labels("preprocessor").time():
+            return [preprocess(replace(batch, received=time.time()), self._settings) for batch in batches]
+
+    async def change(self, record: Remove | Drop | Steer) -> None:
+        await self._submit(Request(record.stream, [record], time.monotonic()))
+
+    async def _submit(self, request: Request) -> Added:
+        if not self._thread.is_alive():
+            raise UnavailableError("the engine has stopped")
+        self._requests.put(request)
+        return await asyncio.wrap_future(request.answer)
+
+    async def settle(self, stream: str) -> None:
+        if (stale := self._stale.get(stream)) and not stale.not_before:
+            await asyncio.wait([asyncio.wrap_future(stale.ticked)], timeout=SETTLE_SECONDS)
+
+    def _run(self) -> None:
+        while not self._stopping:
+            if group := self._take_group():
+                started = time.monotonic()
+                self._commit_requests(group)
+                self._busy_seconds += time.monotonic() - started
+            if self._seconds_to_round() == 0:
+                self._tick_round()
+
+    def _take_group(self) -> list[Request]:
+        """Whatever arrived during the last commit shares the next one."""
+        group: list[Request] = []
+        texts = 0
+        with suppress(queue.Empty):
+            request = self._requests.get(timeout=self._seconds_to_round())
+            while request is not None:
+                if request.answer.set_running_or_notify_cancel():
+                    group.append(request)
+                    texts += request.texts
+                if texts >= GROUP_TEXTS:
+                    return group
+                request = self._requests.get_nowait()
+            self._stopping = True
+        return group
+
+    def _commit_requests(self, group: list[Request]) -> None:
+        try:
+            answers, ticked = self._journal.commit([request.changes for request in group], [])
+        except Exception as error:
+            if len(group) > 1 and not isinstance(error, StorageError):  # Fail only the request that is at fault.
+                for request in group:
+                    self._commit_requests([request])
+                return
+            self._note(error)
+            for request in group:
+                request.answer.set_exception(error)
+            return
+        self._problem = None
+        for request, answer in zip(group, answers, strict=True):
+            if isinstance(request.changes[0], Drop):
+                self._caught_up(request.stream)
+            elif isinstance(answer, Added):
+                self._stale.setdefault(request.stream, Stale(request.arrived))
+        for stream in ticked:
+            self._caught_up(stream)
+        for request, answer in zip(group, answers, strict=True):
+            if isinstance(answer, WhiskError):
+                request.answer.set_exception(answer)
+            else:
+                request.answer.set_result(answer)
+
+    def _seconds_to_round(self) -> float | None:
+        """Ticks come quickly while there is time to spare, and further apart the busier that requests keep us."""
+        if not self._stale:
+            return None
+        pause = LEAST_PAUSE_SECONDS + min(self._busy_seconds, BUSY_PAUSE_FACTOR * self._round_seconds)
+        due = self._round_ended + min(pause, LONGEST_PAUSE_SECONDS)
+        return max(0, max(due, min(stale.not_before for stale in self._stale.values())) - time.monotonic())
+
+    def _tick_round(self) -> None:
+        started = time.monotonic()
+        tried: list[str] = []
+
+        def longest_waiting() -> Iterator[str]:
+            for stream, stale in self._stale.items():
+                if stale.not_before <= started:
+                    tried.append(stream)
+                    yield stream
+                    if time.monotonic() > started + ROUND_SECONDS:
+                        return
+
+        try:
+            _, ticked = self._journal.commit([], longest_waiting())
+        except Exception as error:
+            self._note(error)
+            if not isinstance(error, StorageError):
+                log.exception("could not bring a summary up to date")
+            for stream in list(self._stale) if isinstance(error, StorageError) or not tried else tried[-1:]:
+                failed = self._stale[stream]
+                wait = min(max(RETRY_SECONDS, started - failed.since), 30 * RETRY_SECONDS)
+                self._stale[stream] = Stale(failed.since, not_before=time.monotonic() + wait)
+                failed.ticked.set_result(None)
+        else:
+            self._problem = None
+            for stream in ticked:
+                self._caught_up(stream)
+        self._round_ended = time.monotonic()
+        self._round_seconds, self._busy_seconds = self._round_ended - started, 0
+
+    def _caught_up(self, stream: str) -> None:
+        if stale := self._stale.pop(stream, None):
+            metrics.SUMMARY_DELAY.observe(time.monotonic() - stale.since)
+            stale.ticked.set_result(None)
+
+    def _note(self, error: Exception) -> None:
+        if isinstance(error, StorageError) and self._problem is None:
+            log.error("%s", error)
+            self._problem = str(error)
