@@ -110,7 +110,8 @@ def source(quote: Quote) -> str:
     if quote.copies > 1:
         parts.append(f"{quote.copies:,} copies")
     if not quote.verbatim:
-        parts.append("shortened, not verbatim" if notes.get("shortened") else "generated, not verbatim")
+        change = "shortened" if "cuts" in notes else "joined" if "parts" in notes else "generated"
+        parts.append(f"{change}, not verbatim")
     if quote.pinned:
         parts.append("pinned")
     return " · ".join(str(part) for part in parts if part)
