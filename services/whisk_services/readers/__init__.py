@@ -99,7 +99,9 @@ def _read_input(
         if progress:
             progress(size)
 
-    yield from _read_source(Source(name, blocks(progress=took), options.encoding, path), options, expansion, live, 0)
+    source = Source(name, blocks(progress=took), options.encoding, path)
+    source.progress = progress
+    yield from _read_source(source, options, expansion, live, 0)
 
 
 def _read_source(source: Source, options: ReadOptions, expansion: Expansion, live: bool, depth: int) -> Iterator[Texts]:

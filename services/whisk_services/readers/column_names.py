@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 ROLES = ("id", "author", "time", "score", "parent", "stream")
+SURE = 1000  # text ranks from here up: only a part of the name speaks of text
 
 
 def _list(names: str) -> tuple[str, ...]:
@@ -24,7 +25,7 @@ _NOT_TEXT = frozenset(
     _list("""
     id ids url link date time count type status length number num no score rating author user name by language lang
     developer owner company business admin agent staff reply translated translation html flair title subject at on
-    parent quoted category source
+    parent quoted category source datetime timestamp created updated address adresse
 """)
 )
 _THINGS = "comment review tweet message post response respondent submission document doc ticket record complaint"
@@ -79,14 +80,14 @@ def is_question(name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def text_rank(name: str) -> int | None:
-    """Lower is surer. From 1000 up, only a part of the name speaks of text."""
+    """Lower is surer."""
     within, own = _split(name)
     if not _OTHERS.isdisjoint(within) or not _PEOPLE.isdisjoint(within):
         return None
     if (place := _place(own, _TEXT)) is not None:
         return place + 100 * min(name.count("."), 8)
     if not is_question(name) and _NOT_TEXT.isdisjoint(own) and any(word in _TEXT for word in own):
-        return 1000
+        return SURE
     return None
 
 

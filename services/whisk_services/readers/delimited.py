@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from whisk_schemas.inputs import Rejection, Texts
+from whisk_services.readers.column_names import is_known
 from whisk_services.readers.header import find_header, is_blank, names_text
 from whisk_services.readers.layout import choose_layout
 from whisk_services.readers.limits import MALFORMED, MAX_ROW_SIZE
@@ -37,6 +38,25 @@ def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
         if set(map(len, rows)) - {len(names)}:
             rows = _fitted(rows, lines, names, delimiter, reader, rejected)
         yield from reader.batches(dict(zip(names, zip(*rows, strict=True), strict=False)), rejected)
+
+
+def is_table(head: str) -> bool:
+    """Sentences have commas too, so it takes a header, tabs or a column of numbers."""
+    delimiter = find_delimiter(head)
+    rows = sample_rows(head, delimiter or ",")
+    if not delimiter:
+        return bool(rows) and rows[0] in (["text"], ["comment"], ["review"], ["body"])
+    width, count = Counter(map(len, rows[-20:])).most_common(1)[0]
+    regular = [row for row in rows if len(row) == width]
+    if any(names_text(row) and len(row) > 1 and sum(map(is_known, row)) > 1 for row in rows[:30]):
+        return True
+    if width == 1 or count < 0.7 * len(rows[-20:]):
+        return False
+    header = names_text(regular[0]) and not any(cell.startswith(" ") for cell in regular[0])
+    columns = list(zip(*regular[1:], strict=True))
+    if delimiter == "\t":
+        return header or sum(not is_blank(column) for column in columns) > 1
+    return header or (len(regular) > 2 and any(all(map(str.isdigit, column)) for column in columns))
 
 
 def find_delimiter(head: str) -> str | None:

@@ -1,6 +1,7 @@
 """Which format a source is in, from its first bytes and its name, and who reads that format."""
 
 import importlib
+import logging
 import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
@@ -9,6 +10,8 @@ from whisk_schemas.inputs import Texts
 from whisk_services.readers.limits import NothingToReadError
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.source import Source
+
+log = logging.getLogger(__name__)
 
 _READERS = {
     "jsonl": "json_lines.read",
@@ -22,7 +25,7 @@ _READERS = {
     "transcript": "transcripts.read",
     "warc": "web.read_warc",
     "html": "web.read_page",
-    "xml": "newswire.read",
+    "xml": "xml_records.read",
 }
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".jsonlines", ".jl"), "jsonl"),
@@ -107,11 +110,14 @@ def _marked_format(head: str) -> str | None:
 
 
 def _plain_format(source: Source, options: ReadOptions) -> str:
-    from whisk_services.readers import delimited
+    from whisk_services.readers import delimited, transcripts
 
     head = source.head_text()
     if options.delimiter or options.text_columns or options.header:
         return "csv"
-    if delimited.find_delimiter(head):
+    if delimited.is_table(head):
         return "csv"
+    if transcripts.is_transcript(head):
+        log.info("%s: read as a transcript; --input-format lines reads one text a line", source.name)
+        return "transcript"
     return "lines"

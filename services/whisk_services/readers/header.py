@@ -7,7 +7,7 @@ from typing import Any
 
 from whisk_schemas.errors import WhiskError
 from whisk_services.readers import times, values
-from whisk_services.readers.column_names import is_known, is_question, text_rank
+from whisk_services.readers.column_names import SURE, is_known, is_question, text_rank
 from whisk_services.readers.limits import MAX_COLUMNS
 
 Row = Sequence[Any]
@@ -49,7 +49,7 @@ def find_header(source: str, rows: Sequence[Row], has_header: bool | None) -> tu
 def names_text(row: Row) -> bool:
     """Whether a cell is nothing but a usual name for the text column."""
     ranks = (text_rank(cell.strip()) for cell in row if isinstance(cell, str) and _is_label(cell))
-    return any(rank is not None and rank < 1000 for rank in ranks)
+    return any(rank is not None and rank < SURE for rank in ranks)
 
 
 def _is_label(cell: str) -> bool:

@@ -3,14 +3,16 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
 
 from whisk_schemas.inputs import Rejection, Texts
+from whisk_services.readers.column_names import text_rank
 from whisk_services.readers.limits import BAD_ENCODING, MALFORMED, MAX_NESTING, MAX_ROW_SIZE, TOO_LONG
-from whisk_services.readers.objects import NativeReader
+from whisk_services.readers.nested import NestedReader
+from whisk_services.readers.objects import NativeReader, columns_of
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.source import Source
 
@@ -18,38 +20,49 @@ _DECODER = msgspec.json.Decoder()
 LENIENT = json.JSONDecoder(strict=False)  # also takes NaN, raw tabs and halves of surrogate pairs
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
-Chunk = tuple[list[Any], Sequence[int], list[Rejection]]  # values, their line numbers, and the lines that had none
+Chunk = tuple[list[Any], Callable[[int], str], list[Rejection]]  # values, where each was, and the lines without one
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
     blocks = source.blocks()
     if source.encoding or b"\0" in source.head[:4]:
         blocks = (block.encode(errors="surrogateescape") for block in source.text_blocks())
-    reader: Any = None
-    for rows, lines, rejected in _chunks(source.name, blocks):
-        if reader is None and not rows:
-            if rejected:
-                yield Texts(options.fallback_stream, [], rejected)
-            continue
-        reader = reader or _reader_for(rows, source.name, options)
-        yield from reader.batches(rows, lambda index, lines=lines: f"{source.name}, line {lines[index]}", rejected)
+    native = NativeReader(source.name, options, guess=True)
+    reader: NativeReader | NestedReader | None = None
+    for rows, where, rejected in _chunks(source.name, blocks):
+        if reader is None and not _is_unclear(rows, options):
+            reader = native if _is_native(rows, options) else NestedReader(source.name, options)
+        yield from (reader or native).batches(rows, where, rejected)
 
 
 def read_native(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[Texts]:
     reader = NativeReader(name, options, guess=False)
-    for rows, lines, rejected in _chunks(name, blocks):
-        yield from reader.batches(rows, lambda index, lines=lines: f"{name}, line {lines[index]}", rejected)  # type: ignore[misc]
+    for chunk in _chunks(name, blocks):
+        yield from reader.batches(*chunk)
 
 
-def _reader_for(rows: list[Any], name: str, options: ReadOptions) -> Any:
-    return NativeReader(name, options, guess=True)
+def _is_native(rows: list[Any], options: ReadOptions) -> bool:
+    name = options.text_columns[0] if options.text_columns else "text"
+    return any(isinstance(row, dict) and name in row and "full_text" not in row for row in rows[:100])
+
+
+def _is_unclear(rows: list[Any], options: ReadOptions) -> bool:
+    """A stray first line on a live pipe must not settle how the rest is read."""
+    if len(rows) > 2 or (rows and options.text_columns):
+        return False
+    objects = [row for row in rows if isinstance(row, dict)]
+    return not objects or all(text_rank(name) is None for name in columns_of(objects))
+
+
+def _place(name: str, lines: Sequence[int]) -> Callable[[int], str]:
+    return lambda index: f"{name}, line {lines[index]}"
 
 
 def _chunks(name: str, blocks: Iterable[bytes]) -> Iterator[Chunk]:
     line = 1
     for block in _whole_lines(blocks):
         if block is None:
-            yield [], [], [Rejection(TOO_LONG, f"{name}, line {line}: over {MAX_ROW_SIZE >> 20} MB")]
+            yield [], _place(name, []), [Rejection(TOO_LONG, f"{name}, line {line}: over {MAX_ROW_SIZE >> 20} MB")]
             line += 1
             continue
         count = block.count(b"\n") + (not block.endswith(b"\n"))
@@ -58,7 +71,7 @@ def _chunks(name: str, blocks: Iterable[bytes]) -> Iterator[Chunk]:
         except (ValueError, RecursionError):
             rows = []
         if len(rows) == count:
-            yield rows, range(line, line + count), []
+            yield rows, _place(name, range(line, line + count)), []
         else:
             lines = block.splitlines()
             yield _line_by_line(name, lines, line)
@@ -98,7 +111,7 @@ def _line_by_line(name: str, lines: list[bytes], first: int) -> Chunk:
             found = lenient
         rows += found
         numbers += [number] * len(found)
-    return rows, numbers, rejected
+    return rows, _place(name, numbers), rejected
 
 
 def _decode_leniently(line: bytes) -> list[Any] | Rejection:

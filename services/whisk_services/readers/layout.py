@@ -56,6 +56,13 @@ def choose_layout(source: str, columns: Columns, options: ReadOptions) -> Layout
     return layout
 
 
+def has_prose(columns: Columns, layout: Layout) -> bool:
+    """Whether the chosen text is more than a last resort."""
+    name = layout.texts[0]
+    sample = [value for value in _sample(columns[name]) if isinstance(value, str)]
+    return text_rank(name) is not None or (len(sample) >= 10 and _prose(sample))
+
+
 def _find(source: str, columns: Columns, wanted: str) -> str:
     """A column by its name, its number, its spreadsheet letter or a part of its name."""
     names = list(columns)
@@ -91,7 +98,8 @@ def _guess_texts(source: str, columns: Columns) -> Layout:
         chosen = [name for name in free if _volume(columns[name]) >= most / 5]
     else:
         chosen = _last_resort(source, samples)
-    return Layout(chosen, others=[name for name in free if name not in chosen])
+    least = _volume(columns[chosen[0]]) / 20
+    return Layout(chosen, others=[name for name in free if name not in chosen and _volume(columns[name]) > least])
 
 
 def _last_resort(source: str, samples: dict[str, list[str]]) -> list[str]:

@@ -1,6 +1,7 @@
 """Plain text: one text a line, or one a file."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers import markup
@@ -31,6 +32,11 @@ def read_lines(source: Source, options: ReadOptions) -> Iterator[Texts]:
 
     for lines in source.line_blocks():
         yield from in_batches(texts(lines), options)
+
+
+def readable_lines(source: Source) -> Iterator[str | Rejection]:
+    for number, line in enumerate(chain.from_iterable(source.line_blocks()), 1):
+        yield unreadable(source, number, line) if is_undecoded(line) else line
 
 
 def read_document(source: Source, options: ReadOptions) -> Iterator[Texts]:

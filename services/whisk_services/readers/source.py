@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -30,6 +30,7 @@ class Source:
         self.name = name
         self.encoding = encoding
         self.path = path  # set when these bytes lie on disk as they are
+        self.progress: Callable[[int], None] | None = None  # for readers that go to `path` themselves
         self._blocks = iter(blocks)
         self.head = next(self._blocks, b"")
 
@@ -52,6 +53,10 @@ class Source:
                 file.writelines(self.blocks())
                 file.seek(0)
             yield file
+
+    def report_share(self, share: float) -> None:
+        if self.path and self.progress:
+            self.progress(int(share * max(0, self.path.stat().st_size - len(self.head))))
 
     def head_text(self) -> str:
         return next(self._decode([self.head[:65536]]))
@@ -124,6 +129,10 @@ class _BlockFile(io.RawIOBase):
     def __init__(self, blocks: Iterator[bytes]):
         self._blocks = blocks
         self._rest = memoryview(b"")
+        self._position = 0
+
+    def tell(self) -> int:
+        return self._position
 
     def readable(self) -> bool:
         return True
@@ -132,4 +141,5 @@ class _BlockFile(io.RawIOBase):
         self._rest = self._rest or memoryview(next(self._blocks, b""))
         size = min(len(buffer), len(self._rest))
         buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        self._position += size
         return size
