@@ -1,5 +1,7 @@
 """The baseline: the first sentences, in order of arrival."""
 
+from msgspec.structs import replace
+
 from whisk_core.methods import Method, Offers
 from whisk_core.news.ranking import offer_size
 from whisk_core.news.sentences import sample_of
@@ -12,7 +14,7 @@ from whisk_schemas.summary import Quote
 def extract(traversal: Traversal) -> list[Candidate]:
     sample = sample_of(traversal.job)
     count = min(len(sample.sentences), offer_size(traversal.job.settings))
-    return [sample.candidate(row, 1 - row / count) for row in range(count)]
+    return [replace(sample.candidate(row), score=1 - row / count) for row in range(count)]
 
 
 def select(offers: Offers, settings: Settings) -> list[Quote]:

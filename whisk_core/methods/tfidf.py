@@ -5,11 +5,10 @@ import numpy as np
 from whisk_core.news.ranking import Ranker
 from whisk_core.news.sentences import Sentences
 from whisk_core.text.analysis import Analysis
+from whisk_core.text.characters import word_keys
 
 TITLE_WEIGHT = 0.1
-_BEFORE_NOUNS = frozenset(
-    ["a", "an", "the", "this", "these", "those", "my", "our", "your", "his", "her", "its", "their", "of", "in", "on", "at", "for", "with", "from", "by"]
-)
+_BEFORE_NOUNS = "a an the this these those my our your his her its their of in on at for with from by"
 
 
 def score(sentences: Sentences) -> np.ndarray:
@@ -23,7 +22,7 @@ def score(sentences: Sentences) -> np.ndarray:
 
 def _likely_nouns(analysis: Analysis) -> np.ndarray:
     """Words that somewhere stand in a run after a determiner or preposition. Outside English, every word."""
-    leads = np.array([word in _BEFORE_NOUNS for word in analysis.words], bool)[analysis.word]
+    leads = np.isin(analysis.keys, word_keys(_BEFORE_NOUNS.split()))[analysis.word]
     breaks = analysis.stop.copy()
     breaks[analysis.token_ends[:-1][np.diff(analysis.token_ends) > 0]] = True
     last_break = np.maximum.accumulate(np.where(breaks, np.arange(len(breaks)), 0))

@@ -13,9 +13,9 @@ from whisk_core.methods import Method, Offers
 from whisk_core.news.choosing import Variety, choose, keep_scores
 from whisk_core.news.entities import entity_frequencies, mix
 from whisk_core.news.realization import shorten
-from whisk_core.news.sentences import Sentences, sample_of, sentences_of
+from whisk_core.news.sentences import Sample, Sentences, sample_of, sentences_of
 from whisk_schemas.settings import Settings
-from whisk_schemas.stages import Candidate, Candidates, Job, Traversal
+from whisk_schemas.stages import Candidate, Candidates, Traversal
 from whisk_schemas.summary import Quote
 
 POOL_SIZE = 1000
@@ -26,18 +26,23 @@ SHORT_SENTENCE_WORDS = 8
 class Ranker:
     score: Callable[[Sentences], np.ndarray]
     variety: Variety = keep_scores
+    entities: bool = False  # mixed in whatever the settings say
 
     def method(self) -> Method:
         return Method(extract=self.extract, select=self.select)
 
     def extract(self, traversal: Traversal) -> Candidates:
-        job = traversal.job
-        sample = sample_of(job)
-        if not len(sample.sentences):
-            return offer(job, [], "")
-        scores = self._scores(sample.sentences)
-        rows = choose(sample.sentences, scores, self.variety, count=offer_size(job.settings))
-        return offer(job, [sample.candidate(row, scores[row]) for row in rows], sample.sentences.query)
+        return self.offer(sample_of(traversal.job))
+
+    def offer(self, sample: Sample) -> Candidates:
+        job, sentences = sample.job, sample.sentences
+        candidates = []
+        if len(sentences):
+            scores = self._scores(sentences)
+            rows = choose(sentences, scores, self.variety, count=offer_size(job.settings))
+            candidates = [replace(sample.candidate(row), score=float(scores[row])) for row in rows]
+        payload = {"query": sentences.query, "entities_weighed": True}
+        return Candidates(job.stream, job.theme, job.version, [], candidates, payload=payload)
 
     def select(self, offers: Offers, settings: Settings) -> list[Quote]:
         candidates, sentences = pool(offers, settings)
@@ -46,17 +51,14 @@ class Ranker:
 
     def _scores(self, sentences: Sentences) -> np.ndarray:
         scores, options = self.score(sentences), sentences.options
-        return mix(scores, entity_frequencies(sentences.texts), options.entity_weight) if options.entities else scores
+        if self.entities or options.entities:
+            return mix(scores, entity_frequencies(sentences.texts), options.entity_weight)
+        return scores
 
 
 def offer_size(settings: Settings) -> int:
     """Enough for the theme's own quotes after some are rejected, and to fill the summary alone."""
     return max(30, 2 * settings.quotes, settings.words // SHORT_SENTENCE_WORDS)
-
-
-def offer(job: Job, candidates: list[Candidate], query: str) -> Candidates:
-    payload = {"query": query, "entities_weighed": True}
-    return Candidates(job.stream, job.theme, job.version, [], candidates, payload=payload)
 
 
 def pool(offers: Offers, settings: Settings) -> tuple[list[Candidate], Sentences]:

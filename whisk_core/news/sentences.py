@@ -1,6 +1,6 @@
 """What a ranker sees: distinct sentences as term counts, with where each stands and how many texts it stands for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from whisk_core.news.background import Background, background_of, log_likelihood_ratios
+from whisk_core.news.boilerplate import find_boilerplate
 from whisk_core.news.realization import opening_length
 from whisk_core.news.terms import Terms, find_terms, first_uses, unit_rows
 from whisk_core.quotes.spans import quote_of
@@ -86,21 +87,18 @@ class Sample:
 
     job: Job
     sentences: Sentences
-    starts: np.ndarray
-
-    def candidate(self, row: int, score: float) -> Candidate:
-        excerpt, start = self.job.excerpts[self.sentences.document[row]], self.starts[row]
-        quote = quote_of(excerpt, start, start + len(self.sentences.texts[row]), self.job.theme)
-        return Candidate(quote, excerpt.seq, float(score), payload={"place": float(self.sentences.place[row])})
+    candidate: Callable[[int], Candidate]
 
 
-def sample_of(job: Job) -> Sample:
-    """Each sentence once, less signatures, datelines and bylines."""
+def sample_of(job: Job, *, web_pages: bool = False) -> Sample:
+    """Each sentence once, less signatures, datelines, bylines and, for web pages, boilerplate."""
     options = job.settings.rank_options
     analysis = analyze([excerpt.source.text for excerpt in job.excerpts])
     kept = first_uses(analysis)
     if not analysis.sentence_signature[kept].all():
         kept = kept[~analysis.sentence_signature[kept]]
+    if web_pages:
+        kept = kept[~find_boilerplate(analysis)[kept]]
     spans = zip(
         *(column[kept].tolist() for column in (analysis.sentence_text, analysis.sentence_start, analysis.sentence_end)),
         strict=True,
@@ -128,7 +126,18 @@ def sample_of(job: Job) -> Sample:
         place=place,
         weights=_relative(np.array([excerpt.weight for excerpt in job.excerpts])[document]),
     )
-    return Sample(job, sentences, analysis.sentence_end[kept] - np.array(list(map(len, texts)), int))
+
+    def candidate(row: int) -> Candidate:
+        excerpt, end = job.excerpts[document[row]], analysis.sentence_end[kept[row]]
+        quote = quote_of(excerpt, end - len(texts[row]), end, job.theme)
+        return Candidate(quote, excerpt.seq, 0, payload={"place": float(place[row])})
+
+    return Sample(job, sentences, candidate)
+
+
+def sample_from(job: Job, candidates: Sequence[Candidate], weights: np.ndarray, query: str) -> Sample:
+    """Candidates, such as generated ones, in place of the job's own sentences."""
+    return Sample(job, sentences_of(candidates, weights, job.settings.rank_options, query), candidates.__getitem__)
 
 
 def sentences_of(candidates: Sequence[Candidate], weights: np.ndarray, options: RankOptions, query: str) -> Sentences:
