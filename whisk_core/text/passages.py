@@ -47,6 +47,7 @@ def find_passages(
     spans: np.ndarray,
     word_ends: np.ndarray,
     words: np.ndarray,
+    last_use: np.ndarray,
 ) -> None:
     """A text of nothing but filler gets one passage with no words. `fingerprints` comes holding the content hashes."""
     passages = count = 0
@@ -75,8 +76,10 @@ def find_passages(
                     stance += np.int64(key >> np.uint64(40)) | 1
                 if trait & silent:
                     continue
-                words[count] = word
-                count += 1
+                if last_use[word] <= word_ends[passages - 1]:  # a passage counts each word once
+                    words[count] = word
+                    count += 1
+                    last_use[word] = count
                 if not trait & stop_word:
                     meaningful += (kind < DIGIT or HAN <= kind <= KATAKANA) and not trait & NEGATION
                     pair = (previous * _ROLL + key) * _ROLL
@@ -93,7 +96,9 @@ def find_passages(
                 end = spans[passages - 1, 1]
                 passages = first_passage + 1 if whole else passages - 1
                 spans[passages - 1, 1] = end
-            count = count if meaningful else text_start
+            while count > text_start and not meaningful:
+                count -= 1
+                last_use[words[count]] = 0
             word_ends[passages] = count
         passage_ends[text + 1] = passages
         if fingerprint:

@@ -84,11 +84,16 @@ def vector_table() -> Table:
     return table
 
 
+def subwords() -> dict[str, int]:
+    """The row of each subword. One that starts a word is spelled with a leading ▁."""
+    content = (_folder() / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes()
+    return msgspec.json.decode(content, type=_Tokenizer).model.vocab
+
+
 @cache
 def _piece_table() -> KeyTable:
     """Rows by folded spelling. The plainest spelling wins, so "colorado" finds "Colorado" and "bus" stays "bus"."""
-    content = (_folder() / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes()
-    vocab = msgspec.json.decode(content, type=_Tokenizer).model.vocab
+    vocab = subwords()
     pieces = [piece[1:] if piece[0] == "▁" else _INSIDE + piece for piece in vocab]
     rows = np.fromiter(vocab.values(), np.int32, len(vocab))
     plain = np.fromiter(map(str.islower, pieces), np.int8) * 2 + np.fromiter(map(str.isascii, pieces), np.int8)
@@ -148,9 +153,10 @@ def _split_words(
 
 
 @vector_kernel
-def sum_words(
+def _sum_rows(
     words: np.ndarray,
-    word_ends: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
     weights: np.ndarray,
     rows: np.ndarray,
     row_ends: np.ndarray,
@@ -158,12 +164,11 @@ def sum_words(
     scales: np.ndarray,
     vectors: np.ndarray,
 ) -> None:
-    """Each run of words, as the weighted sum of their rows."""
-    for run in range(len(word_ends) - 1):
+    for run in range(len(begins)):
         vector = vectors[run]
         for d in range(DIMENSIONS):
             vector[d] = 0
-        for word in words[word_ends[run] : word_ends[run + 1]]:
+        for word in words[begins[run] : ends[run]]:
             for at in range(row_ends[word], row_ends[word + 1]):
                 row = table[rows[at]]
                 weight = weights[word] * scales[rows[at]]
@@ -171,10 +176,22 @@ def sum_words(
                     vector[d] += weight * np.float32(row[d])
 
 
-def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def sum_runs(
+    vocabulary: Vocabulary,
+    words: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
+    weights: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    """Write the weighted sum of each run `words[begin:end]` into `vectors`."""
     table = vector_table()
+    _sum_rows(words, begins, ends, weights, vocabulary.rows, vocabulary.row_ends, table.rows, table.scales, vectors)
+
+
+def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
     vectors = np.empty((len(word_ends) - 1, DIMENSIONS), np.float32)
-    sum_words(words, word_ends, weights, vocabulary.rows, vocabulary.row_ends, table.rows, table.scales, vectors)
+    sum_runs(vocabulary, words, word_ends[:-1], word_ends[1:], weights, vectors)
     return vectors
 
 

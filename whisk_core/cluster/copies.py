@@ -1,0 +1,140 @@
+"""Recognising copies (by fingerprint, among all kept texts) and near-copies (by sketch, among recent ones)."""
+
+from typing import Any
+
+import numpy as np
+
+from whisk_core.cluster.admission import GONE, build_index, probe
+from whisk_core.cluster.columns import Columns
+from whisk_core.cluster.ledger import EMPTY, Ledger
+from whisk_core.cluster.pieces import Shelf
+from whisk_core.hashing import home, table_size
+from whisk_core.jit import kernel
+from whisk_core.text.passages import SKETCH_BYTES
+
+RECENT_SKETCHES = 1 << 15  # a campaign stays known for as long as it sends one letter in this many
+_PAGE = 512
+_BANDS = SKETCH_BYTES // 4
+_SHARED_PERCENT = 72
+
+
+@kernel
+def _file_sketch(bands: np.ndarray, place: int, band_index: np.ndarray, earlier: np.ndarray) -> None:
+    """Enter a sketch under each of its bands, noting in `earlier` which sketch had that band before."""
+    for band in range(_BANDS):
+        value = np.int64(bands[place, band])
+        earlier[band] = -1
+        if value & 0xFFFF and value >> 16:  # mostly empty bands would match anything
+            slot = home(np.uint64(value * _BANDS + band), len(band_index))
+            if band_index[slot] >> 24 == value:
+                earlier[band] = band_index[slot] & 0xFFFFFF
+            band_index[slot] = value << 24 | place
+
+
+@kernel
+def _refile(bands: np.ndarray, places: np.ndarray, band_index: np.ndarray, earlier: np.ndarray) -> None:
+    for place in places:
+        _file_sketch(bands, place, band_index, earlier)
+
+
+@kernel
+def _find_copies(
+    first_row: int,
+    sketches: np.ndarray,
+    columns: tuple[np.ndarray, ...],
+    index: np.ndarray,
+    ring: np.ndarray,
+    ring_bands: np.ndarray,
+    ring_rows: np.ndarray,
+    written: int,
+    band_index: np.ndarray,
+    earlier: np.ndarray,
+    originals: np.ndarray,
+) -> int:
+    fingerprints, points, groups = columns
+    for i in range(len(originals)):
+        row = first_row + i
+        slot = probe(index, fingerprints, points, fingerprints[row])
+        original = index[slot] - 1
+        if original < 0:
+            index[slot] = row + 1
+            filled = 0
+            for byte in range(SKETCH_BYTES - 1):
+                filled += sketches[i, byte] != 0
+            if filled:
+                place = written % RECENT_SKETCHES
+                written += 1
+                ring_rows[place] = row
+                for byte in range(SKETCH_BYTES):
+                    ring[place, byte] = sketches[i, byte]
+                _file_sketch(ring_bands, place, band_index, earlier)
+                for band in range(_BANDS):
+                    other = earlier[band]
+                    if other < 0 or other == place or ring_bands[other, band] != ring_bands[place, band]:
+                        continue
+                    same = either = 0
+                    for byte in range(SKETCH_BYTES):
+                        used = (ring[place, byte] | ring[other, byte]) != 0
+                        either += used
+                        same += used & (ring[place, byte] == ring[other, byte])
+                    alike = same * 100 >= either * _SHARED_PERCENT and ring[place, -1] == ring[other, -1]
+                    if alike and ring_rows[other] >= 0 and points[ring_rows[other]] != GONE:
+                        original = ring_rows[other]
+                        break
+        originals[i] = -1 if points[row] == EMPTY else original
+        if originals[i] >= 0:
+            groups[row] = groups[original]
+    return written
+
+
+class Copies:
+    def __init__(self, ledger: Ledger) -> None:
+        self.written = 0
+        self._ledger = ledger
+        self._ring = Columns(sketch=(np.uint8, SKETCH_BYTES), seq=np.int64, row=np.int64)
+        self._stored = 0
+        self.reindex()
+
+    def reindex(self) -> None:
+        """To be called when the ledger's rows have moved."""
+        self._index = np.zeros(0, np.int32)
+        self._band_index = np.zeros(0, np.int64)
+        seqs = self._ring["seq"]
+        self._ring["row"][:] = np.where(self._ledger.holds(seqs), self._ledger.row_of(seqs), -1)
+
+    def group(self, first_row: int, sketches: np.ndarray) -> None:
+        """Set the groups of the rows from `first_row` on, one for each sketch."""
+        rows, ring, count = self._ledger.rows, self._ring, len(sketches)
+        columns = (rows["fingerprint"], rows["point"], rows["group"])
+        if not (first_row + count) * 3 < len(self._index) * 2:
+            self._index = np.zeros(table_size(first_row + count), np.int32)
+            build_index(self._index, columns[0], columns[1], first_row)
+        ring.reserve(min(count, RECENT_SKETCHES - ring.size))
+        bands, earlier = ring.room["sketch"].view(np.uint32), np.empty(_BANDS, np.int64)
+        if len(self._band_index) != (size := table_size(_BANDS * min(self.written + count, RECENT_SKETCHES - 1))):
+            self._band_index = np.zeros(size, np.int64)
+            oldest_first = np.arange(self.written - ring.size, self.written) % RECENT_SKETCHES
+            _refile(bands, oldest_first, self._band_index, earlier)
+        originals, before = np.empty(count, np.int64), self.written
+        self.written = _find_copies(
+            *(first_row, sketches, columns, self._index, ring.room["sketch"], bands, ring.room["row"]),
+            *(self.written, self._band_index, earlier, originals),
+        )
+        ring.size = min(self.written, RECENT_SKETCHES)
+        places = np.arange(before, self.written) % RECENT_SKETCHES
+        ring["seq"][places] = rows["seq"][ring["row"][places]]
+        leaders = self._ledger.row_of(rows["group"][first_row + np.flatnonzero(originals >= 0)])
+        np.add.at(rows["copies"], leaders, 1)
+
+    def changes(self) -> dict[str, Any]:
+        fresh = np.arange(max(self._stored, self.written - RECENT_SKETCHES), self.written) % RECENT_SKETCHES
+        self._stored = self.written
+        return {
+            f"sketches/{page}": self._ring.slice(page * _PAGE, (page + 1) * _PAGE, ("sketch", "seq"))
+            for page in np.unique(fresh // _PAGE).tolist()
+        }
+
+    def load(self, shelf: Shelf, written: int) -> None:
+        self._ring.load(shelf.take_all("sketches", dict[str, Any]))
+        self.written = self._stored = written
+        self.reindex()

@@ -1,0 +1,140 @@
+"""The bounded model: at most MAX_POINTS tight groups of texts, learnt in one pass."""
+
+from typing import Any
+
+import numpy as np
+
+from whisk_core.cluster.columns import Columns
+from whisk_core.cluster.nearest import add_rows, directions, nearest
+from whisk_schemas.stages import UNTHEMED
+
+MAX_POINTS = 2048
+_SAME = 0.93  # a text this close to a point never founds another
+_LOST = 0.18  # a point this far from all others is let go, not merged: its texts stay unthemed
+_FOUNDERS = (256, 768)  # of each round's texts, those that fit worst found points: this many in old and young streams
+_NURSERY = 192  # lonely points that are spared, since they may be the start of a theme
+_NURSERY_SPAN = 200_000  # texts after which a point that has gained nothing is spared no more
+_MEAN_DOUBT = 40  # a few texts' mean is their subject, not their background, so less of it is taken away
+_SIZE_POWER = 1.0
+
+
+class Slots:
+    """Where each point id leads, and which group each slot is in. When points merge, both ids lead to one slot."""
+
+    def __init__(self, **columns: Any) -> None:
+        self.slot_of = np.zeros(0, np.int32)  # -1 for a point that was let go
+        self.table = Columns(group=np.int32, **columns)
+
+    def found(self, count: int, **columns: Any) -> None:
+        self.slot_of = np.concatenate([self.slot_of, self.table.size + np.arange(count, dtype=np.int32)])
+        self.table.append(group=np.full(count, UNTHEMED), **columns)
+
+    def slots(self, points: np.ndarray) -> np.ndarray:
+        """The slot of each point id, or -1 for a text that has none."""
+        return np.append(self.slot_of, -1)[np.maximum(points, -1)]
+
+    def keep(self, kept: np.ndarray, heirs: np.ndarray | None = None) -> None:
+        """Free all other slots. Their ids lead to their heirs, or nowhere."""
+        moved = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
+        if heirs is not None:
+            moved[:-1] = np.where(kept, moved[:-1], moved[heirs])
+        self.slot_of = moved[self.slot_of]
+        self.table.keep(kept)
+
+    def renumber(self) -> None:
+        """Make each point's id its slot. The caller rewrites the ids that it holds."""
+        self.slot_of = np.arange(self.table.size, dtype=np.int32)
+
+    def state(self) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        return self.slot_of, self.table.slice(0, self.table.size)
+
+    def load(self, slot_of: np.ndarray, columns: dict[str, np.ndarray]) -> None:
+        self.slot_of, self.table.room, self.table.size = slot_of, columns, len(columns["group"])
+
+
+class Points(Slots):
+    def __init__(self) -> None:
+        # `sum` is of unit vectors, `mass` is their weight, and `fed` is the seq at which the point last grew.
+        super().__init__(sum=(np.float32, 1), mass=np.float32, fed=np.int64, id=np.int32)
+
+    def mean(self, extra_sum: Any = 0, extra_mass: float = 0) -> np.ndarray:
+        total = self.table["sum"].sum(axis=0) + extra_sum
+        return (total / (self.table["mass"].sum() + extra_mass + _MEAN_DOUBT)).astype(np.float32)
+
+    def directions(self, mean: np.ndarray) -> np.ndarray:
+        return directions(self.table["sum"], self.table["mass"], mean)
+
+    def learn(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, seq: int) -> np.ndarray:
+        """Put each unit vector in a point, and return the points' ids."""
+        if not self.table.size:
+            self.table.room["sum"] = np.zeros((0, vectors.shape[1]), np.float32)
+        ids, start = np.empty(len(vectors), np.int32), 0
+        while start < len(vectors):
+            mass = float(self.table["mass"].sum())
+            young = mass < 16 * MAX_POINTS
+            founders = max(_FOUNDERS[young], MAX_POINTS - self.table.size)
+            part = slice(start, start + max(founders, int(mass / 4)))
+            ids[part] = self._round(vectors[part], weights[part], mean, founders, seq)
+            start = part.stop
+            while self.table.size > MAX_POINTS:
+                self._merge(mean, seq)
+        return ids
+
+    def renumber(self) -> None:
+        super().renumber()
+        self.table["id"][:] = self.slot_of
+
+    def shrink(self, passages: np.ndarray) -> None:
+        """After removals, no point weighs more than the passages that are left in it."""
+        scale = np.minimum(1, passages / self.table["mass"]).astype(np.float32)
+        self.table["sum"][:] *= scale[:, None]
+        self.table["mass"][:] *= scale
+
+    def _round(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, founders: int, seq: int) -> np.ndarray:
+        table = self.table
+        slots, fits = nearest(directions(vectors, np.ones(len(vectors), np.float32), mean), self.directions(mean))
+        misfits = np.flatnonzero(fits < _SAME)
+        if len(misfits) > founders:
+            misfits = np.sort(misfits[np.argsort(fits[misfits], kind="stable")[:founders]])
+        slots[misfits] = table.size + np.arange(len(misfits))
+        self.found(len(misfits), sum=0, mass=0, id=len(self.slot_of) + np.arange(len(misfits)))
+        add_rows(vectors, weights, slots, table["sum"])
+        table["mass"][:] += np.bincount(slots, weights, table.size).astype(np.float32)
+        table["fed"][slots] = seq
+        return table["id"][slots]
+
+    def _merge(self, mean: np.ndarray, seq: int) -> None:
+        """Merge the pairs that lose least by it (Ward's cost), each lighter point into its nearest."""
+        table, mass = self.table, self.table["mass"]
+        pointing = self.directions(mean)
+        partner, similarity = nearest(pointing, pointing)
+        cost = (1 - similarity) * (mass * mass[partner] / (mass + mass[partner])) ** _SIZE_POWER
+        loneliness = 1 - similarity - (seq - table["fed"]) / _NURSERY_SPAN
+        cost[np.argsort(-loneliness, kind="stable")[:_NURSERY]] += 1e9
+        heirs = _pair_off(np.argsort(cost, kind="stable"), partner, table.size - MAX_POINTS)
+        leaving = np.flatnonzero(heirs >= 0)
+        heirs[leaving[(similarity[leaving] < _LOST) & (mass[leaving] <= 2)]] = -1
+        givers = leaving[heirs[leaving] >= 0]
+        takers = heirs[givers]
+        heavier = mass[givers] > mass[takers]
+        table["group"][takers[heavier]] = table["group"][givers[heavier]]
+        add_rows(table["sum"][givers], np.ones(len(givers), np.float32), takers, table["sum"])
+        np.add.at(mass, takers, mass[givers])
+        np.maximum.at(table["fed"], takers, table["fed"][givers])
+        kept = np.ones(table.size, bool)
+        kept[leaving] = False
+        self.keep(kept, heirs)
+
+
+def _pair_off(cheapest_first: np.ndarray, partner: np.ndarray, wanted: int) -> np.ndarray:
+    """Each leaving point's heir, or -1. Only the cheapest are tried, and no point both gives and takes."""
+    heirs: dict[int, int] = {}
+    takers: set[int] = set()
+    tried = cheapest_first[: wanted * 3 // 2 + 8]
+    for giver, taker in zip(tried.tolist(), partner[tried].tolist(), strict=True):
+        if len(heirs) < wanted and giver not in takers and taker not in heirs:
+            heirs[giver] = taker
+            takers.add(taker)
+    result = np.full(len(partner), -1)
+    result[list(heirs)] = list(heirs.values())
+    return result
