@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from whisk_schemas.inputs import Rejection, Texts
 from whisk_services.readers.column_names import is_known
-from whisk_services.readers.header import find_header, is_blank, names_text
+from whisk_services.readers.header import find_header, is_blank, names_text, without_footer
 from whisk_services.readers.layout import choose_layout
 from whisk_services.readers.limits import MALFORMED, MAX_ROW_SIZE
 from whisk_services.readers.options import ReadOptions
@@ -19,6 +19,7 @@ from whisk_services.readers.rows import RowReader
 from whisk_services.readers.source import Source, is_undecoded
 
 _DELIMITERS = "\t,;|"
+_ONE_COLUMN = "\x1f"  # a delimiter that does not occur, so that commas are punctuation
 _DECLARED = re.compile(r'"?sep=(.)"?[\r\n]')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_SIZE))
@@ -26,17 +27,20 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_SIZE))
 
 def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
     head = source.head_text()
-    delimiter = options.delimiter or find_delimiter(head) or ("\t" if ".tsv" in source.name.lower() else ",")
+    parser = _Parser(source, options.delimiter or find_delimiter(head) or _ONE_COLUMN, head)
     reader = RowReader(source.name, options)
     names: list[str] = []
-    for rows, lines, rejected in _Parser(source, delimiter, head).chunks():
+    header: list[str] = []
+    for rows, lines, rejected in parser.chunks():
         if not names and rows:
-            if not options.delimiter and not find_delimiter(head):  # one column, in which commas are punctuation
-                rows = [[delimiter.join(row).rstrip(delimiter)] for row in rows]
             names, start = find_header(source.name, rows, options.header)
-            rows, lines = rows[start:], lines[start:]
+            header, rows, lines = rows[start - 1] if start else [], rows[start:], lines[start:]
+        if header in rows:  # files joined end to end, or a log that started again
+            lines = [line for row, line in zip(rows, lines, strict=True) if row != header]
+            rows = [row for row in rows if row != header]
+        rows = without_footer(rows)
         if set(map(len, rows)) - {len(names)}:
-            rows = _fitted(rows, lines, names, delimiter, reader, rejected)
+            rows = _fitted(rows, lines[: len(rows)], names, parser.separator, reader, rejected)
         yield from reader.batches(dict(zip(names, zip(*rows, strict=True), strict=False)), rejected)
 
 
@@ -117,6 +121,7 @@ class _Parser:
         self._declared = bool(_DECLARED.match(head))
         first = next((row for row in sample_rows(head, delimiter) if len(row) > 1), [])
         self._padded = bool(first) and all(cell.startswith(" ") for cell in first[1:])
+        self.separator = delimiter + " " * self._padded
 
     def chunks(self) -> Iterator[tuple[list[list[str]], list[int], list[Rejection]]]:
         """For each block: its rows that are not blank, the lines they start on, and the unreadable ones."""

@@ -74,7 +74,7 @@ def _zip_format(source: Source) -> str:
     return "zip"
 
 
-def text_format(source: Source, options: ReadOptions) -> str:
+def text_format(source: Source, options: ReadOptions, *, live: bool) -> str:
     for mark, what in _REFUSED.items():
         if source.head.startswith(mark):
             raise NothingToReadError(f"{source.name}: this is {what}")
@@ -87,7 +87,10 @@ def text_format(source: Source, options: ReadOptions) -> str:
     head = source.head_text() if _WIDE_TEXT.match(start) else source.head[:65536].decode("utf-8-sig", "replace")
     head = head.lstrip()
     if re.match(r'\{\s*["}]', head) and named != "jsonl":
-        return "jsonl" if re.match(r"\{[^\r\n]*\}[ \t]*[\r\n]", head) else "json"
+        first, _, rest = head.partition("\n") if "\n" in head else head.partition("\r")
+        # One line alone may be a whole document, unless more are to come.
+        several = rest.lstrip().startswith("{") or first.rstrip().endswith("}") if rest.strip() else live
+        return "jsonl" if several and first.strip() != "{" and not first.rstrip().endswith("[") else "json"
     if named in ("jsonl", "json"):
         return "json" if re.match(r"\[\s*[\[{]|\{\s*\n", head) else named
     if named == "csv":

@@ -1,17 +1,23 @@
 """Where a table starts, under any title rows, and what its columns are called."""
 
+import logging
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from whisk_schemas.errors import WhiskError
 from whisk_services.readers import times, values
-from whisk_services.readers.column_names import SURE, is_known, is_question, text_rank
+from whisk_services.readers.column_names import SURE, is_known, role_rank, text_rank
 from whisk_services.readers.limits import MAX_COLUMNS
+
+log = logging.getLogger(__name__)
 
 Row = Sequence[Any]
 _TITLE_ROWS = 30
+_PROMPT = re.compile(
+    r"Q?\d+[.:)] |(Please )?(tell us|describe|explain|share)\b|(What|How|Which|Why) (do|did|would|should|could)", re.I
+)
+_FOOTER = re.compile(r"((grand )?totals?|sum|summe|gesamt)[:\s\d]*|```", re.IGNORECASE)
 
 
 def is_blank(row: Row) -> bool:
@@ -26,24 +32,45 @@ def find_header(source: str, rows: Sequence[Row], has_header: bool | None) -> tu
     """The columns' names, and how many rows come before the first of data. No row may be blank."""
     counts = [sum(map(_filled, row)) for row in rows[:200]]
     usual = sorted(counts)[len(counts) // 2]
-    start = next(index for index, count in enumerate(counts) if count > usual / 2 or count == usual)
-    # Rows with fewer cells than the header are titles only if a header does follow them.
-    named = (index for index, row in enumerate(rows[:_TITLE_ROWS]) if names_text(row) and not any(map(_is_value, row)))
-    first_named = next(named, None)
-    if first_named is not None and (first_named <= start or max(counts[:first_named]) < counts[first_named]):
-        start = first_named if counts[first_named] > 1 or not _is_header(rows[start:]) or usual == 1 else start
+    start = next(index for index, count in enumerate(counts) if count > usual / 2)
+    # Rows above are titles if they have fewer cells than the header. With one column, only its name tells.
+    named = next((index for index, row in enumerate(rows[:_TITLE_ROWS]) if names_text(row)), 0)
+    if named and not any(map(_is_value, rows[named])):
+        if max(counts[:named]) < counts[named] or (usual == 1 and named < 6 and _are_titles(rows[:named])):
+            start = named
+    elif usual == 1 or (counts[0] > 1 and names_text(rows[0])):
+        start = 0
     if has_header is None:
         has_header = _is_header(rows[start:])
     if has_header:
+        if start:
+            log.info("%s: passing over the title above the header: %r", source, [row[0] for row in rows[:start]][:3])
         cells, start = _with_second_header(rows, start)
-        width = max(len(cells), Counter(map(len, rows[start : start + 200] or [cells])).most_common(1)[0][0])
-        if width == len(cells) + 1 and all(row[0] == str(index) for index, row in enumerate(rows[start:][:5], 1)):
-            cells = [None, *cells]  # R writes row numbers and no name for them
+        below = rows[start : start + 200]
+        extra = [row[len(cells)] for row in below if len(row) > len(cells)]
+        if below and len(extra) == len(below) and not any(str(cell).startswith(" ") for cell in extra):
+            # R writes row numbers first, and no name for them.
+            numbered = below[0][0] == "1" and role_rank("id", str(cells[0])) is None
+            unnamed = [None] * (min(map(len, below)) - len(cells))
+            cells = [*unnamed, *cells] if numbered else [*cells, *unnamed]
+        if not names_text(cells) and len(cells) == 1:
+            log.info("%s: the first row is taken for a header; --header no reads it as a text", source)
     else:
         cells, start = [None] * max(map(len, rows[:200])), 0
     if len(cells) > MAX_COLUMNS:
         raise WhiskError(f"{source}: more than {MAX_COLUMNS:,} columns")
     return _names(cells), start
+
+
+def _are_titles(rows: Sequence[Row]) -> bool:
+    return not names_text(rows[0]) and not any(str(row[0]).rstrip().endswith((".", "!", "?")) for row in rows)
+
+
+def without_footer(rows: list[Any]) -> list[Any]:
+    """Leave out a last row of totals."""
+    cells = list(filter(_filled, rows[-1])) if rows else []
+    totals = cells and _FOOTER.fullmatch(str(cells[0])) and all(map(_is_value, cells[1:]))
+    return rows[:-1] if totals else rows
 
 
 def names_text(row: Row) -> bool:
@@ -80,9 +107,16 @@ def _is_header(rows: Sequence[Row]) -> bool:
             return True
         if _filled(cell) and cell in column:
             return False
-    return all(
-        cell.rstrip().endswith(("?", ":")) or (_is_label(cell) and len(cell.split()) < 3) for cell in labels
-    ) or (len(labels) > 1 and all(map(is_question, labels)) and any("?" in cell for cell in labels))
+    return all(map(_is_heading, labels)) or (
+        len(labels) > 2 and any(map(_PROMPT.match, labels)) and "?" in "".join(labels)
+    )
+
+
+def _is_heading(cell: str) -> bool:
+    cell = cell.strip()
+    if cell.endswith((":", "：")) or (_is_label(cell) and len(cell.split()) < 3 and len(cell.encode()) < 40):
+        return True
+    return cell.endswith(("?", "？")) or (bool(_PROMPT.match(cell)) and not cell.endswith("!"))
 
 
 def _with_second_header(rows: Sequence[Row], start: int) -> tuple[Row, int]:

@@ -15,6 +15,7 @@ from whisk_services.readers.nested import NestedReader
 from whisk_services.readers.objects import NativeReader, columns_of
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.source import Source
+from whisk_services.readers.values import kinds
 
 _DECODER = msgspec.json.Decoder()
 LENIENT = json.JSONDecoder(strict=False)  # also takes NaN, raw tabs and halves of surrogate pairs
@@ -51,7 +52,8 @@ def _is_unclear(rows: list[Any], options: ReadOptions) -> bool:
     if len(rows) > 2 or (rows and options.text_columns):
         return False
     objects = [row for row in rows if isinstance(row, dict)]
-    return not objects or all(text_rank(name) is None for name in columns_of(objects))
+    columns = columns_of(objects) if objects else {}
+    return not any(text_rank(name) is not None or list in kinds(column) for name, column in columns.items())
 
 
 def _place(name: str, lines: Sequence[int]) -> Callable[[int], str]:

@@ -156,6 +156,7 @@ def _suits(role: str, name: str, column: Column) -> bool:
     if role == "author":  # one name on every row is a stand-in, such as "A Google user"
         return name == role or len(filled) < 50 or len(set(filled)) > 1
     if role == "time":
+        sample = list(times.without_serials(sample))
         moments = [times.moment(value, "day-first") or times.moment(value, "month-first") or 0 for value in sample]
         return sum(moment > _EARLIEST_GUESSED_TIME for moment in moments) >= len(sample) / 2
     if role == "score":

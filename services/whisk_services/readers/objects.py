@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, repeat
+from operator import itemgetter
 from typing import Any
 
 from whisk_schemas.inputs import Rejection, Texts
@@ -23,21 +25,26 @@ _MAX_CELLS = 2_000_000  # objects whose keys all differ would otherwise cost row
 def columns_of(rows: Sequence[dict[str, Any]], first: Sequence[str] = (), depth: int = 0) -> dict[str, Column]:
     """A column for each key. The fields of inner objects get dotted names, except those of `meta`."""
     keys = dict.fromkeys(rows[0])
-    if sum(map(len, rows)) != len(keys) * len(rows) or not keys.keys() >= set().union(*rows):
-        keys = dict.fromkeys(chain.from_iterable(rows))
+    if sum(map(len, rows)) == len(keys) * len(rows):
+        with suppress(KeyError):  # as a rule, every row has the same keys
+            return _flattened({key: list(map(itemgetter(key), rows)) for key in keys}, depth)
+    keys = dict.fromkeys(chain.from_iterable(rows))
     room = min(MAX_COLUMNS, _MAX_CELLS // len(rows))
     if len(keys) > room:
         keys = dict.fromkeys([*(key for key in first if key in keys), *islice(keys, room)])
+    return _flattened({key: list(map(dict.get, rows, repeat(key))) for key in keys}, depth)
+
+
+def _flattened(outer: dict[str, Column], depth: int) -> dict[str, Column]:
     columns: dict[str, Column] = {}
-    for key in keys:
-        column = list(map(dict.get, rows, repeat(key)))
+    for key, column in outer.items():
         found = values.kinds(column)
-        if dict in found and depth < _FIELD_DEPTH and len(columns) < room:
+        if dict in found and depth < _FIELD_DEPTH and len(columns) * len(column) < _MAX_CELLS:
             inner = columns_of([value if type(value) is dict else {} for value in column], depth=depth + 1)
             for name, cells in inner.items():
-                own = key == "meta" and name not in keys and name not in ROLES
+                own = key == "meta" and name not in outer and name not in (*ROLES, "text")
                 columns[name if own else f"{key}.{name}"] = cells
-        if not found <= {dict, type(None)} or dict not in found:
+        if dict not in found or not found <= {dict, type(None)}:
             columns[str(key)] = column
     return columns
 

@@ -25,6 +25,7 @@ _COMPRESSIONS = {
     (b"\xfd7zXZ\0",): "lzma",
     (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): _ZSTD,
 }
+_CODE_SUFFIXES = (".css", ".js", ".svg", ".py", ".ipynb", ".r", ".sh", ".ini", ".toml", ".yaml", ".yml")
 # What exports keep beside their messages.
 _SIDE_FILES = frozenset(
     f"{name}.json" for name in ("users", "channels", "groups", "dms", "mpims", "integration_logs", "canvases")
@@ -47,7 +48,8 @@ def is_content(path: PurePath) -> bool:
     """False for what systems, editors and exporters leave among the files that matter."""
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
     about = path.stem.lower() in ("readme", "license", "licence", "_success") or path.name in _SIDE_FILES
-    return not (hidden or about)
+    code = path.suffix.lower() in _CODE_SUFFIXES and not path.name.startswith("tweet")
+    return not (hidden or about or code)
 
 
 def file_blocks(file: IO[bytes], *, live: bool = False, progress: Progress | None = None) -> Iterator[bytes]:

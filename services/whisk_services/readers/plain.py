@@ -28,7 +28,7 @@ def read_lines(source: Source, options: ReadOptions) -> Iterator[Texts]:
             if is_undecoded(line):
                 yield unreadable(source, number, line)
             else:
-                yield Text(markup.from_html(line.rstrip()) if options.markup == "html" else line.rstrip("\r\n"))
+                yield Text(markup.from_html(line.rstrip()) if options.markup == "html" else line.rstrip())
 
     for lines in source.line_blocks():
         yield from in_batches(texts(lines), options)
@@ -36,7 +36,7 @@ def read_lines(source: Source, options: ReadOptions) -> Iterator[Texts]:
 
 def readable_lines(source: Source) -> Iterator[str | Rejection]:
     for number, line in enumerate(chain.from_iterable(source.line_blocks()), 1):
-        yield unreadable(source, number, line) if is_undecoded(line) else line
+        yield unreadable(source, number, line) if is_undecoded(line) else line.replace("\xa0", " ")
 
 
 def read_document(source: Source, options: ReadOptions) -> Iterator[Texts]:

@@ -60,7 +60,7 @@ def _reddit(row: Row) -> Row:
     native = _native(
         {name: row[name] for name in ("subreddit", "link_id") if name in row} | row,
         from_markdown(from_entities(text).replace("&#x200B;", "")),
-        drop=("body", "body_html", "selftext", "selftext_html", "replies"),
+        drop=("body", "body_html", "selftext", "selftext_html", "title", "replies"),
         id="id",
         author="author",
         time="created_utc",

@@ -1,7 +1,7 @@
 """Rows of any format, held as columns, turned into batches of texts."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, repeat
 from typing import Any
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class RowReader:
     """Keeps the choices made on a file's first rows for the rest of it.
 
-    Native rows are taken at their word. In other rows `NA` is a missing value and ids are not trusted to be unique.
+    Native rows are taken at their word. In other rows `NA` is a missing value, and `7.0` may be the id 7.
     """
 
     def __init__(self, source: str, options: ReadOptions, *, native: bool = False, layout: Layout | None = None):
@@ -36,7 +36,6 @@ class RowReader:
         self._html: dict[str, bool] = {}
         self._date_order: str | None = options.date_order
         self._warned_of_dates = False
-        self._id_uses: Counter[str] | None = None
         self._last_stream: str | None = None
 
     def batches(self, columns: Columns, rejected: Sequence[Rejection] = ()) -> Iterator[Texts]:
@@ -55,9 +54,10 @@ class RowReader:
         cells = {role: self._cells(columns[name]) for role, name in layout.roles.items() if name in columns}
         used = {*layout.texts, *layout.roles.values()}
         extras = {name: self._cells(columns[name]) for name in columns if name not in used}
-        fields = {role: values.names(cells[role]) for role in ("id", "author", "parent", "stream") if role in cells}
+        names = values.names if self.native else values.typed_names
+        fields = {role: names(cells[role]) for role in ("id", "author", "parent", "stream") if role in cells}
         if "time" in cells:
-            fields["time"] = self._times(cells["time"])
+            fields["time"] = self._times(cells["time"] if self.native else times.without_serials(cells["time"]))
         if "score" in cells:
             fields["score"] = values.numbers(cells["score"])
         for role in ("time", "score"):
@@ -65,8 +65,6 @@ class RowReader:
                 pairs = zip(cells[role], fields[role], strict=True)
                 extras = {layout.roles[role]: [cell if value is None else None for cell, value in pairs]} | extras
         words = {name: self._words(name, columns.get(name) or [None] * size) for name in layout.texts}
-        if "id" in fields and not self.native:
-            fields["id"] = self._unique(fields["id"], fields.get("author"), *words.values())
         streams = None if self.options.stream else fields.get("stream")
         for name, column in words.items():
             rest = (fields.get(role) or repeat(None) for role in ("id", "author", "time", "score", "parent"))
@@ -104,24 +102,6 @@ class RowReader:
                 self._warned_of_dates = True
                 return [None] * len(column)
         return times.times(column, self._date_order)
-
-    def _unique(self, ids: Column, authors: Column | None, *words: Column) -> Column:
-        """Once one id is seen on different texts, it no longer marks a redelivery, and every repeat is numbered."""
-        if self._id_uses is None:
-            distinct = len(set(ids))
-            if distinct == len(ids):
-                return ids
-            rows = {row for row in zip(ids, authors or repeat(None), *words, strict=False) if row[0] is not None}
-            if len(rows) == distinct - (None in ids):
-                return ids
-            log.info("%s: the ids are not unique, so repeats get a suffix", self.source)
-            self._id_uses = Counter()
-        result = []
-        for given in ids:
-            self._id_uses[given] += 1
-            uses = self._id_uses[given]
-            result.append(given if uses == 1 or given is None else f"{given}~{uses}")
-        return result
 
     def _by_stream(self, texts: list[Text], streams: Column | None) -> dict[str, list[Text]]:
         fallback = self.options.fallback_stream

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -13,12 +14,15 @@ from typing import IO, Any
 from whisk_schemas.errors import WhiskError
 from whisk_services.readers.limits import BLOCK_BYTES, MAX_ROW_SIZE
 
+log = logging.getLogger(__name__)
+
 # Those that people still save in. With EBCDIC and DOS code pages on offer, short files are often misjudged.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r"),
     *("cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
+_HEAD_BYTES = 65536
 _ENCODING_SAMPLE_BYTES = 8192
 OVERLONG_LINE = "\udc80\0\n"  # stands in for a line past the limit; no decoding gives it
 
@@ -36,6 +40,9 @@ class Source:
 
     def blocks(self) -> Iterator[bytes]:
         return chain([self.head], self._blocks)
+
+    def has_whole_line(self) -> bool:
+        return len(self.head) >= _HEAD_BYTES or b"\n" in self.head.lstrip()
 
     def look_further(self) -> bool:
         """Lengthen the head by a block, if there is one."""
@@ -59,7 +66,7 @@ class Source:
             self.progress(int(share * max(0, self.path.stat().st_size - len(self.head))))
 
     def head_text(self) -> str:
-        return next(self._decode([self.head[:65536]]))
+        return next(self._decode([self.head[:_HEAD_BYTES]]))
 
     def text_blocks(self) -> Iterator[str]:
         """Bytes that the encoding lacks come out as lone surrogates: see `is_undecoded`."""
@@ -67,15 +74,14 @@ class Source:
 
     def line_blocks(self) -> Iterator[list[str]]:
         """The whole lines that have arrived, with their ends, which may be LF, CRLF or CR."""
-        rest, skipping, after_return = "", False, False
+        rest, skipping = "", False
         for block in self.text_blocks():
-            if after_return:
-                block = block.removeprefix("\n")
-            after_return = block.endswith("\r")
+            if rest.endswith("\r"):  # its line feed may be in this block
+                rest, block = rest[:-1], "\r" + block
             lines = io.StringIO(block, newline="").readlines()
             if not lines:
                 continue
-            whole = lines[-1].endswith(("\n", "\r"))
+            whole = lines[-1].endswith("\n")
             lines[0] = rest + lines[0]
             skipping = skipping or len(lines[0]) > MAX_ROW_SIZE
             rest = "" if whole else lines.pop()
@@ -95,7 +101,10 @@ class Source:
             if not self.encoding and block.isascii() and b"\0" not in block[:2]:
                 yield block.decode("ascii")
                 continue
-            self.encoding = self.encoding or _encoding_of(block)
+            if not self.encoding:
+                self.encoding = _encoding_of(block)
+                if not self.encoding.startswith("utf"):
+                    log.info("%s: not UTF-8, so read as %s; --encoding names another", self.name, self.encoding)
             try:
                 if decoder is None:
                     decoder = codecs.getincrementaldecoder(self.encoding)("surrogateescape")

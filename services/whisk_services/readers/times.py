@@ -10,6 +10,7 @@ from whisk_services.readers.values import Column, kinds, number
 
 _EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = -2.2e9, 1e11  # the years 1900 and 5138
+_SERIALS = (25_569, 73_051)  # the years 1970 and 2100
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _CLOCK = re.compile(r",? +(\d\d?):(\d\d)(?::(\d\d))? ?([AP]M)?|", re.IGNORECASE)
 _WRITTEN_DATE = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d|[A-Za-z]{3}.*\d{4}|\d{4}.*[A-Za-z]{3}|\d-[A-Za-z]{3}-\d\d")
@@ -31,6 +32,14 @@ def date_order(column: Column) -> str | None:
 
 def needs_date_order(value: Any) -> bool:
     return isinstance(value, str) and _NUMERIC_DATE.match(value) is not None
+
+
+def without_serials(column: Column) -> Column:
+    """A spreadsheet counts days from 1900, and shows the count when a date loses its format."""
+    if not _SERIALS[0] < (number(next(filter(None, column), None)) or 0) < _SERIALS[1]:
+        return column
+    days = map(number, column)
+    return [cell if day is None else round((day - _SERIALS[0]) * 86400) for cell, day in zip(column, days, strict=True)]
 
 
 def times(column: Column, order: str | None) -> Column:

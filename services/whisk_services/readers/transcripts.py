@@ -29,6 +29,8 @@ _FORMS = [
         rf"(?:>> *|\*\*)?{_NAME} ?(?:：|:(?:\*\*)?(?:\s+|$))(?P<time>)",  # Speaker 1:
     )
 ]
+_PRINTED = _FORMS[4]
+_NOT_NAMES = re.compile(r"edit|update|note|pros?|cons?|p\.?s\.?|re|breaking|photo|video|watch|subject|title", re.I)
 _PARTICLES = frozenset({"de", "del", "da", "di", "la", "le", "van", "von", "der", "den", "bin", "al", "of", "the"})
 _PERSON = re.compile(r"[^a-z]{2,}$|\S+ \S|Interviewe[re]|Moderator|Operator|[QA]$")
 _INAUDIBLE = re.compile(r" ?[\[(](?:inaudible|crosstalk|unintelligible)[ \d:]{0,12}[\])]", re.IGNORECASE)
@@ -44,13 +46,15 @@ def is_transcript(head: str) -> bool:
         return False
     if labels[0]["time"]:
         return len(labels) >= len(lines) / 10 and (len(set(speakers)) < len(speakers) or len(labels) >= len(lines) / 2)
-    people = sum(bool(_PERSON.match(speaker)) for speaker in speakers) > len(speakers) / 2
     changes = sum(first != second for first, second in pairwise(speakers))
     recurring = sum(count for count in Counter(speakers).values() if count > 1)
-    share = len(labels) / len(lines)
-    if people:
-        return share >= 0.15 and changes >= max(2, len(labels) / 4) and recurring >= len(labels) / 2
-    return share >= 0.5 and changes >= max(2, len(labels) / 2) and recurring >= len(labels) / 2
+    if form is _PRINTED:
+        least_share, least_changes = 0.02, len(labels) / 2
+    elif sum(bool(_PERSON.match(speaker)) for speaker in speakers) > len(speakers) / 2:
+        least_share, least_changes = 0.25, len(labels) / 4
+    else:
+        least_share, least_changes = 0.5, len(labels) / 2
+    return len(labels) >= least_share * len(lines) and changes >= max(2, least_changes) and recurring >= len(labels) / 2
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
@@ -74,7 +78,7 @@ def _best_form(lines: list[str]) -> re.Pattern[str]:
 def _label(form: re.Pattern[str], line: str) -> re.Match[str] | None:
     """Names are in capitals, unless a bracketed or leading time leaves no doubt that this is a label."""
     label = form.match(line)
-    if not label:
+    if not label or _NOT_NAMES.fullmatch(label["speaker"]):
         return None
     words = label["speaker"].partition(" (")[0].split()
     if label["time"] and (len(words) == 1 or line[0].isdigit() or "(" in label[0] or "[" in label[0]):

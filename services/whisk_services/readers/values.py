@@ -17,7 +17,8 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|[-+]?[1-9]\d{0,2}
 
 
 def kinds(column: Column) -> set[type]:
-    return set(map(type, column))
+    found = list(map(type, column))
+    return {found[0]} if found and found.count(found[0]) == len(found) else set(found)
 
 
 def scalar(value: Any) -> str | int | float | bool | None:
@@ -54,6 +55,14 @@ def names(column: Column) -> Column:
     return list(map(name, column))
 
 
+def typed_names(column: Column) -> Column:
+    """Names in a table, where a column of whole numbers with gaps is often saved as 7.0."""
+    column = names(column)
+    if not next(filter(None, column), "").endswith(".0"):
+        return column
+    return [value[:-2] if value and value.endswith(".0") and value[:-2].isdigit() else value for value in column]
+
+
 def without_missing(column: Column) -> Column:
     """A table's cells, trimmed, with None for the ways that tables spell it."""
     if kinds(column) != {str}:
@@ -87,6 +96,8 @@ def _parse_number(text: str) -> float | None:
 
 
 def numbers(column: Column) -> Column:
+    if _has_thousands_points(column):
+        column = [value.replace(".", "") if type(value) is str else value for value in column]
     try:
         if kinds(column) <= {int, float, str}:
             result = list(map(float, column))
@@ -95,6 +106,13 @@ def numbers(column: Column) -> Column:
     except (ValueError, OverflowError):
         pass
     return list(map(number, column))
+
+
+def _has_thousands_points(column: Column) -> bool:
+    """Whether 1.200 stands among whole numbers and no decimals."""
+    written = [value for value in column if type(value) is str] if str in kinds(column) else []
+    pointed = [value for value in written if "." in value]
+    return 0 < len(pointed) < len(written) and all(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+", each) for each in pointed)
 
 
 def meta_values(column: Column) -> Column:

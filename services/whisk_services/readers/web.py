@@ -39,8 +39,7 @@ _MAX_TAGS = 100_000
 
 def read_page(source: Source, options: ReadOptions) -> Iterator[Texts]:
     content = source.file().read(MAX_ROW_SIZE + 1)
-    name = source.name.encode(errors="replace").decode()
-    return in_batches([_article(content, options.encoding, name, name)], options)
+    return in_batches([_article(content, options.encoding, source.name, source.name)], options)
 
 
 def read_warc(source: Source, options: ReadOptions) -> Iterator[Texts]:

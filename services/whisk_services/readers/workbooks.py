@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Texts
-from whisk_services.readers.header import Row, find_header, is_blank
+from whisk_services.readers.header import Row, find_header, is_blank, without_footer
 from whisk_services.readers.layout import choose_layout, has_prose
 from whisk_services.readers.limits import NothingToReadError, check_expansion
 from whisk_services.readers.options import ReadOptions
@@ -60,7 +60,7 @@ def _tables(name: str, rows: Iterator[Row], options: ReadOptions, constants: dic
         if not names:
             names, start = find_header(name, chunk, options.header)
             chunk = chunk[start:]
-        if chunk:
+        if chunk := without_footer(chunk):
             cells = list(zip_longest(*chunk))
             cells += [(None,) * len(chunk)] * (len(names) - len(cells))
             extra = {key: [value] * len(chunk) for key, value in constants.items() if key not in names}
