@@ -1,23 +1,30 @@
-"""The default method."""
+"""The default method: quotes that stand alone and cover the most of a theme's word graph in the fewest words."""
 
-from itertools import zip_longest
+import numpy as np
 
-from whisk_core.methods import Method, Offers
-from whisk_core.quotes.spans import quote_of, within_budget
-from whisk_schemas.settings import Settings
-from whisk_schemas.stages import Candidate, Traversal
-from whisk_schemas.summary import Quote
-
-
-def extract(traversal: Traversal) -> list[Candidate]:
-    job = traversal.job
-    best = sorted(job.excerpts, key=lambda excerpt: -excerpt.fit)[:10]
-    return [Candidate(quote_of(e, 0, min(len(e.source.text), 200), job.theme), e.seq, e.fit) for e in best]
+from whisk_core.methods import Method
+from whisk_core.quotes.candidates import find_candidates
+from whisk_core.quotes.overall import select
+from whisk_core.quotes.paths import best_paths
+from whisk_core.quotes.question import matching_stems, query_words
+from whisk_core.quotes.reading import Reading, read
+from whisk_schemas.stages import Candidates, Job, Path, Traversal
 
 
-def select(offers: Offers, settings: Settings) -> list[Quote]:
-    rounds = zip_longest(*(found.candidates for _, found in offers))
-    return within_budget((each.quote for row in rounds for each in row if each), settings.words)
+def traverse(job: Job) -> list[Path]:
+    reading = read(job)
+    return best_paths(reading, _query_stems(reading))
 
 
-METHOD = Method(extract=extract, select=select)
+def extract(traversal: Traversal) -> Candidates:
+    reading = read(traversal.job)
+    return find_candidates(reading, traversal.paths, _query_stems(reading))
+
+
+def _query_stems(reading: Reading) -> np.ndarray | None:
+    if reading.job.query is None:
+        return None
+    return np.flatnonzero(matching_stems(query_words(reading.job.query), reading.analysis) >= 0)
+
+
+METHOD = Method(extract=extract, select=select, traverse=traverse)
