@@ -30,6 +30,12 @@ def test_steering_lasts_through_later_texts_and_a_crash(start):
     assert server.get(f"/streams/s/texts?theme={trees['id']}")["total"] == themes[bins["id"]]["count"]
 
 
+def test_a_query_does_not_bring_back_a_rejected_quote(server, stream):
+    first = server.summary(stream, "query=night+bus")["summary"][0]
+    server.steer(stream, action="reject", theme=first["theme"], quote=first)
+    assert first["text"] not in [shown["text"] for shown in server.summary(stream, "query=night+bus")["summary"]]
+
+
 def test_steering_can_be_undone(server, stream):
     def bus():
         return theme_of(server.summary(stream, "fresh=false"), "bus")

@@ -9,6 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from whisk_core.breakdown import field_value, tally
+from whisk_core.extensions import annotate
+from whisk_schemas.inputs import Texts
+from whisk_schemas.settings import make_settings
 from whisk_schemas.summary import Summary
 from whisk_services.server.limits import MAX_BREAKDOWNS
 from whisk_services.store import Snapshot
@@ -19,6 +22,7 @@ class FieldValues:
 
     def __init__(self, field: str) -> None:
         self._field = field
+        self._with_extension = make_settings(by=(field,))
         self._lock = threading.Lock()
         self._forget()
 
@@ -47,7 +51,8 @@ class FieldValues:
         codes[known] = self._codes[np.isin(self._seqs, seqs, assume_unique=True)]
         for texts in snapshot.batches(seqs[~known]):
             places = np.searchsorted(seqs, [kept.seq for kept in texts])
-            values = (field_value(kept.source, self._field) for kept in texts)
+            batch = annotate(Texts(snapshot.summary.stream, [kept.source for kept in texts]), self._with_extension)
+            values = (field_value(text, self._field) for text in batch.texts)
             codes[places] = [self._code_of.setdefault(value, len(self._code_of)) for value in values]
             known[places] = True
         self._seqs, self._codes = seqs[known], codes[known]

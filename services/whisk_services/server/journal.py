@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+
 from whisk_core.cluster.clusterer import Outcome
 from whisk_core.engine import Engine
-
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Drop, Remove, Steer, Tick
 from whisk_schemas.settings import Settings
@@ -104,5 +104,6 @@ class Journal:
             transaction.remove_texts(stream, outcome.removed)
             transaction.add_events(outcome.events)
             if outcome.themes is not None:
+                transaction.put_rejected_quotes(outcome.themes)
                 transaction.put_summary(self.engine.summary(stream))
         return stream

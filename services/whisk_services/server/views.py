@@ -81,7 +81,7 @@ class Views:
         if not query:
             return summary
         excerpts = ((Excerpt(seq, source), theme) for seq, source, theme in snapshot)
-        return answer(summary, query, excerpts, self._backend.settings(stream))
+        return answer(summary, query, excerpts, self._backend.settings(stream), snapshot.rejected_quotes)
 
     async def export(self, request: web.Request) -> web.Response:
         format = request.query.get("format", "json")

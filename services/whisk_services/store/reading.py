@@ -9,7 +9,7 @@ import numpy as np
 
 from whisk_schemas.errors import NotFoundError
 from whisk_schemas.inputs import Text
-from whisk_schemas.summary import Counts, Event, Summary
+from whisk_schemas.summary import Counts, Event, Quote, Summary
 from whisk_services.store.blocks import TextBlocks
 from whisk_services.store.columns import ABSENT, ID_HASHES, THEMES
 from whisk_services.store.layout import first_key, id_hash
@@ -88,6 +88,10 @@ class Reader:
         if (content := self.summary_json(stream)) is None:
             raise no_stream(stream)
         return _decode_summary(content)
+
+    def rejected_quotes(self, stream: str) -> list[Quote]:
+        content = self._value("SELECT content FROM rejected_quotes WHERE stream = ?", self._number(stream))
+        return msgspec.json.decode(unseal(content), type=list[Quote]) if content else []
 
     def events(self, stream: str) -> list[Event]:
         """The latest events, in order."""

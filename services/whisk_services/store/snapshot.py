@@ -22,6 +22,7 @@ class Snapshot:
         self._stream = stream
         with store.read() as reader:
             self.summary = reader.summary(stream)
+            self.rejected_quotes = reader.rejected_quotes(stream)
             self.seqs, self.themes = reader.assignments(stream)
 
     def batches(self, seqs: np.ndarray) -> Iterator[list[KeptText]]:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from whisk_schemas.inputs import Text
-from whisk_schemas.stages import Assignments
+from whisk_schemas.stages import Assignments, Themes
 from whisk_schemas.summary import Event, Summary
 from whisk_services.store.blocks import TextBlocks
 from whisk_services.store.columns import ABSENT, ID_HASHES, THEMES
@@ -99,6 +99,13 @@ class Transaction(Reader):
             self._db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?)", (number, seal(_encode(summary))))
             self.news.add(summary.stream)
 
+    def put_rejected_quotes(self, themes: Themes) -> None:
+        """Keep the quotes that people have rejected, which a query must not bring back."""
+        number = self._register(themes.stream)
+        self._db.execute("DELETE FROM rejected_quotes WHERE stream = ?", (number,))
+        if quotes := [quote for theme in themes.themes for quote in theme.rejected]:
+            self._db.execute("INSERT INTO rejected_quotes VALUES (?, ?)", (number, seal(_encode(quotes))))
+
     def add_events(self, events: Iterable[Event]) -> None:
         by_stream = defaultdict(list)
         for event in events:
@@ -117,7 +124,7 @@ class Transaction(Reader):
         base = first_key(number)
         for table in ("text_blocks", THEMES.table, ID_HASHES.table):
             self._db.execute(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", (base, base + LAST_SEQ))
-        for table in ("summaries", "events", "fields"):
+        for table in ("summaries", "rejected_quotes", "events", "fields"):
             self._db.execute(f"DELETE FROM {table} WHERE stream = ?", (number,))
         self._db.execute("UPDATE streams SET overview = NULL WHERE number = ?", (number,))
         self.news.add(stream)
