@@ -7,6 +7,7 @@ from msgspec import Meta
 
 Preset = Literal["chapter-4", "table-5.2", "opinosis-paper", "spork-paper"]
 Tokenizer = Literal["whisk", "nltk"]
+Tagger = Literal["lexicon", "nltk"]
 StopList = Literal["general", "hearing", "forum", "none"]
 Grouping = Literal["dbscan", "single-link", "themes", "none"]
 QueryWords = Literal["none", "chi-squared", "lexrank"]
@@ -32,7 +33,8 @@ class GraphOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkno
 
     tokenizer: Annotated[Tokenizer, _about("what splits sentences and words; nltk needs a model")] | None = None
     stem: Annotated[bool, _about("graph nodes are Snowball stems")] | None = None
-    tag_pos: Annotated[bool, _about("graph nodes carry parts of speech; needs a model")] | None = None
+    tag_pos: Annotated[bool, _about("graph nodes carry parts of speech")] | None = None
+    tagger: Annotated[Tagger, _about("what finds parts of speech; nltk needs a model")] | None = None
     stop_list: Annotated[StopList, _about("which words the graph methods ignore")] | None = None
     stop_words: Annotated[
         tuple[str, ...],

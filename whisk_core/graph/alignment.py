@@ -60,8 +60,7 @@ def _align(
                 letter, highest, text = phrases[first + i], best[phrase], padded[j]
                 diagonal, left, above, cell = columns[old, i], columns[old, i + 1], columns[new, i], columns[new, i + 1]
                 for lane in range(lanes):
-                    step = np.int16(MATCH) if text[lane] == letter else np.int16(-PENALTY)
-                    gapped = np.int16(max(left[lane], above[lane]) - PENALTY)
-                    score = max(np.int16(diagonal[lane] + step), gapped, np.int16(0))
-                    cell[lane] = score
-                    highest[lane] = max(highest[lane], score)
+                    aligned = np.int16(diagonal[lane] + (text[lane] == letter) * (MATCH + PENALTY))
+                    cell[lane] = max(max(aligned, left[lane]), max(above[lane], np.int16(PENALTY))) - PENALTY
+                for lane in range(lanes):
+                    highest[lane] = max(highest[lane], cell[lane])
