@@ -1,5 +1,6 @@
 """How whisk compiles and runs its hot loops: cached on disk, and free of the interpreter lock."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,8 +8,28 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 
 T = TypeVar("T")
+
+
+class _CompileNotice(event.Listener):
+    """Says once why a first run is slow."""
+
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            logging.getLogger(__name__).info(
+                "compiling for this machine, which takes some seconds and is done only once"
+            )
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from whisk_schemas.errors import WhiskError
-from whisk_schemas.graph_options import GraphOptions
+from whisk_schemas.graph_options import PRESET_METHODS, GraphOptions
 from whisk_schemas.quote_options import QuoteOptions
 from whisk_schemas.rank_options import RankOptions
 
@@ -43,11 +43,23 @@ def parse_duration(value: str) -> float:
         raise WhiskError(f"{value!r} is not a length of time; write it like 90s, 30m, 24h or 7d") from None
 
 
+def flat_settings(settings: Settings) -> dict[str, Any]:
+    """The settings that differ from their defaults, as `make_settings` takes them."""
+    values = msgspec.to_builtins(settings)
+    groups = [values.pop(name, {}) for name in GROUPS]
+    return values | {name: value for group in groups for name, value in group.items()}
+
+
 def make_settings(**values: Any) -> Settings:
     """Build checked settings from flat names: `make_settings(method="thesis", graph="pri")`."""
     if isinstance(values.get("window"), str):
         values["window"] = parse_duration(values["window"])
+    if values.get("preset") in PRESET_METHODS:
+        values.setdefault("method", PRESET_METHODS[values["preset"]])
     for name, group in GROUPS.items():
+        for field in msgspec.structs.fields(group):
+            if field.default == () and isinstance(values.get(field.name), str):
+                values[field.name] = [values[field.name]]
         values[name] = {field: values.pop(field) for field in group.__struct_fields__ if field in values}
     try:
         return msgspec.convert(values, Settings, strict=False)

@@ -4,6 +4,7 @@ import numpy as np
 
 from whisk_core.cluster.pieces import Changes, Pieces, Shelf, shelves_of
 from whisk_core.cluster.stream import Outcome, Stream
+from whisk_core.methods import grouping_of
 from whisk_schemas.errors import NotFoundError, WhiskError
 from whisk_schemas.inputs import Drop, Remove, Steer, Tick
 from whisk_schemas.settings import Settings
@@ -17,6 +18,7 @@ class Clusterer:
 
     def __init__(self, settings: Settings, pieces: Pieces | None = None) -> None:
         self.settings = settings
+        grouping_of(settings)  # a wrong method or a missing model shows now, not with the first text
         self._shelves = shelves_of(pieces or {})
         self._streams = {name: Stream.load(shelf, settings) for name, shelf in self._shelves.items()}
         self._touched: dict[str, bool] = {}  # and whether all its stored pieces are to go

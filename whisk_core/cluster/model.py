@@ -15,7 +15,7 @@ from whisk_core.cluster.pieces import Shelf
 from whisk_core.cluster.points import Points, Slots
 from whisk_core.cluster.samples import Samples
 from whisk_core.cluster.tally import tally
-from whisk_core.methods import get_method
+from whisk_core.methods import grouping_of
 from whisk_core.preprocess import prepare
 from whisk_schemas.inputs import Text, Texts
 from whisk_schemas.settings import Settings
@@ -29,7 +29,7 @@ _FEWEST_IDS_TO_RENUMBER = 1 << 15
 class Model:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._group = get_method(settings.method).group
+        self._group = grouping_of(settings)
         self.bounded = self._group is None  # or else each distinct text is a point, and the method groups them
         self.ledger = Ledger()
         self.frequencies = Frequencies()

@@ -15,7 +15,7 @@ from whisk_core.cluster.model import Model
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.cluster.steering import Steering
 from whisk_core.cluster.tally import tally
-from whisk_core.methods import get_method
+from whisk_core.methods import grouping_of
 from whisk_schemas.errors import NotFoundError, WhiskError
 from whisk_schemas.inputs import Steer
 from whisk_schemas.settings import Settings
@@ -221,7 +221,7 @@ def _check_compatible(name: str, stored: Settings, given: Settings) -> None:
     if stored.encoder != given.encoder:
         was, now = (f"the encoder {each.encoder!r}" if each.encoder else "no encoder" for each in (stored, given))
         raise WhiskError(f"stream {name!r} was stored with {was}, so it cannot go on with {now}")
-    if (get_method(stored.method).group is None) != (get_method(given.method).group is None):
+    if (grouping_of(stored) is None) != (grouping_of(given) is None):
         raise WhiskError(
             f"stream {name!r} was stored with the method {stored.method!r}, which groups texts in another way than "
             f"{given.method!r}; keep that method, or start a new stream"

@@ -34,6 +34,9 @@ class Method:
     Such a method keeps every text of the window, and its jobs hold whole groups. None uses the streaming themes.
     """
 
+    configure: Callable[[Settings], "Method"] | None = None
+    """For a method whose grouping depends on the settings, or that must check them before a stream starts."""
+
 
 # Each module has a `METHOD`, and is imported when first used.
 METHODS = {
@@ -43,6 +46,11 @@ METHODS = {
         *("lead", "lexrank", "centroid", "classy", "hmm", "tfidf", "lda", "abstractive", "nodapl"),
     )
 }
+
+
+def grouping_of(settings: Settings) -> Callable[[Sequence[Text], Settings], np.ndarray] | None:
+    method = get_method(settings.method)
+    return (method.configure(settings) if method.configure else method).group
 
 
 def get_method(name: str) -> Method:

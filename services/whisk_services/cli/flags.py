@@ -1,0 +1,74 @@
+"""Flags for the settings, made from their definitions so that the two cannot differ."""
+
+import argparse
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import msgspec
+
+from whisk_schemas.errors import WhiskError
+from whisk_schemas.settings import GROUPS, Settings, flat_settings, make_settings
+
+_TITLES = {
+    "graph_options": "graph methods (thesis, opinosis, spork) and the size of quotes",
+    "rank_options": "rankers, order, shortening and the relevance filter",
+}
+
+
+def _fields() -> Iterator[tuple[str, str, Any, msgspec.Meta, Any]]:
+    """Each setting's group, name, type, description and default."""
+    for group, struct in {"": Settings, **GROUPS}.items():
+        for field in msgspec.structs.fields(struct):
+            kind = get_args(field.type)[0] if get_origin(field.type) is Union else field.type
+            if get_origin(kind) is Annotated:
+                yield group, field.name, get_args(kind)[0], get_args(kind)[1], field.default
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    from whisk_core.methods import METHODS
+
+    general = parser.add_argument_group("settings")
+    general.add_argument("--config", metavar="FILE", help="a TOML file of settings, named like the flags")
+    sections = {group: parser.add_argument_group(title) for group, title in _TITLES.items()}
+    for group, name, kind, meta, default in _fields():
+        options: dict[str, Any] = {"metavar": "N" if kind in (int, float) else "TEXT"}
+        if meta.extra:
+            options = {"metavar": "FILE" if "file" in meta.extra else "TIME"}
+        elif kind is bool:
+            options = {"action": argparse.BooleanOptionalAction}
+        elif get_origin(kind) is Literal:
+            options = {"choices": get_args(kind)}
+        elif get_origin(kind) is tuple:
+            options["action"] = "append"
+        described = f"{meta.description}: {', '.join(METHODS)}" if name == "method" else meta.description
+        described = f"{described} (default: {default})" if default else described
+        sections.get(group, general).add_argument(f"--{name.replace('_', '-')}", help=described, **options)
+
+
+def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Settings:
+    """What the user gave by flag or variable, laid over the TOML file, laid over `base`."""
+    files = {name: meta.extra["file"] for _, name, _, meta, _ in _fields() if meta.extra and "file" in meta.extra}
+    given = {name: value for _, name, *_ in _fields() if (value := getattr(args, name)) is not None}
+    layers = [(_parse(Path(args.config), "toml"), Path(args.config).parent)] if args.config else []
+    values = flat_settings(base or Settings())
+    for layer, folder in [*layers, (given, Path())]:
+        for key, value in layer.items():
+            name = key.replace("-", "_")
+            values[name] = _parse(folder / value, files[name]) if name in files and isinstance(value, str) else value
+    return make_settings(**values)
+
+
+def _parse(path: Path, form: str) -> Any:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if form == "lines":
+            return tuple(filter(None, map(str.strip, text.splitlines())))
+        return tomllib.loads(text) if form == "toml" else msgspec.json.decode(text)
+    except OSError as error:
+        raise WhiskError(f"{path}: {error.strerror}") from None
+    except (ValueError, msgspec.DecodeError) as error:
+        raise WhiskError(
+            f"{path} cannot be read as {'UTF-8 text' if form == 'lines' else form.upper()}: {error}"
+        ) from None
