@@ -33,7 +33,7 @@ def write_html(summaries: Sequence[Summary], out: TextIO, sources: Mapping[tuple
     embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     script = _with_imports("saved.js", set())
     style = "".join(_read(name) for name in _STYLESHEET.findall(_read("index.html")))
-    policy = f"default-src 'none'; img-src data:; script-src '{_digest(script)}'; style-src '{_digest(style)}'"
+    policy = f"default-src 'none'; img-src data:; script-src '{digest(script)}'; style-src '{digest(style)}'"
     title = printable(wording.title(shared[0])) if len(shared) == 1 else "whisk"
     plain = "\n\n\n".join("\n".join(text.report(summary, Screen())) for summary in shared)
     out.write(f"""<!doctype html>
@@ -83,5 +83,5 @@ def _read(name: str) -> str:
     return (_PAGE / name).read_text(encoding="utf-8")
 
 
-def _digest(content: str) -> str:
+def digest(content: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()
