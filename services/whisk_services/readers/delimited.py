@@ -12,7 +12,7 @@ from whisk_schemas.inputs import Rejection, Texts
 from whisk_services.readers.column_names import is_known
 from whisk_services.readers.header import find_header, is_blank, names_text, without_footer
 from whisk_services.readers.layout import choose_layout
-from whisk_services.readers.limits import MALFORMED, MAX_ROW_SIZE
+from whisk_services.readers.limits import MALFORMED, MAX_CELLS, MAX_ROW_SIZE
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.plain import unreadable
 from whisk_services.readers.rows import RowReader
@@ -20,6 +20,7 @@ from whisk_services.readers.source import Source, is_undecoded
 
 _DELIMITERS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # a delimiter that does not occur, so that commas are punctuation
+_MAX_STRAY_QUOTES = 500
 _DECLARED = re.compile(r'"?sep=(.)"?[\r\n]')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_SIZE))
@@ -39,9 +40,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
             lines = [line for row, line in zip(rows, lines, strict=True) if row != header]
             rows = [row for row in rows if row != header]
         rows = without_footer(rows)
-        if set(map(len, rows)) - {len(names)}:
-            rows = _fitted(rows, lines[: len(rows)], names, parser.separator, reader, rejected)
-        yield from reader.batches(dict(zip(names, zip(*rows, strict=True), strict=False)), rejected)
+        step = MAX_CELLS // (len(names) or 1)
+        for start in range(0, len(rows) or 1, step):
+            part = rows[start : start + step]
+            if set(map(len, part)) - {len(names)}:
+                part = _fitted(part, lines[start : start + len(part)], names, parser.separator, reader, rejected)
+            yield from reader.batches(dict(zip(names, zip(*part, strict=True), strict=False)), rejected)
+            rejected = []
 
 
 def is_table(head: str) -> bool:
@@ -95,9 +100,12 @@ def _fitted(
     rows: list[list[str]], lines: list[int], names: list[str], delimiter: str, reader: RowReader, bad: list[Rejection]
 ) -> list[list[str]]:
     """Pad short rows. Cells too many are the rest of the text if that comes last, as it does when typed by hand."""
-    width = len(names)
-    sample = {name: [row[index] for row in rows[:500] if index < len(row)] for index, name in enumerate(names)}
-    text_is_last = (reader.layout or choose_layout(reader.source, sample, reader.options)).texts == names[-1:]
+    width = min(len(names), max(map(len, rows))) if reader.layout else len(names)
+
+    def sample() -> dict[str, list[str]]:
+        return {name: [row[index] for row in rows[:500] if index < len(row)] for index, name in enumerate(names)}
+
+    text_is_last = (reader.layout or choose_layout(reader.source, sample(), reader.options)).texts == names[-1:]
     fitted = []
     for row, line in zip(rows, lines, strict=True):
         if len(row) == width:
@@ -170,6 +178,8 @@ class _Parser:
             with suppress(csv.Error):
                 parser = csv.reader(following, delimiter=self._delimiter, strict=True, escapechar="\\")
                 return next(parser), parser.line_num
+        if lines[start].count('"') > _MAX_STRAY_QUOTES:
+            return lines[start].rstrip("\r\n").split(self._delimiter), 1
         mark = re.escape(self._delimiter)
         cells = re.finditer(rf'(?:"(.{{0,20000}}?)" *|([^{mark}]*))(?:{mark}|$)', lines[start].rstrip("\r\n"))
         return [cell[2] if cell[1] is None else cell[1].replace('""', '"') for cell in cells if cell[0]], 1

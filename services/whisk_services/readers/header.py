@@ -31,6 +31,8 @@ def _filled(cell: Any) -> bool:
 def find_header(source: str, rows: Sequence[Row], has_header: bool | None) -> tuple[list[str], int]:
     """The columns' names, and how many rows come before the first of data. No row may be blank."""
     counts = [sum(map(_filled, row)) for row in rows[:200]]
+    if max(counts) > MAX_COLUMNS:
+        raise WhiskError(f"{source}: more than {MAX_COLUMNS:,} columns")
     usual = sorted(counts)[len(counts) // 2]
     start = next(index for index, count in enumerate(counts) if count > usual / 2)
     # Rows above are titles if they have fewer cells than the header. With one column, only its name tells.
@@ -57,9 +59,7 @@ def find_header(source: str, rows: Sequence[Row], has_header: bool | None) -> tu
             log.info("%s: the first row is taken for a header; --header no reads it as a text", source)
     else:
         cells, start = [None] * max(map(len, rows[:200])), 0
-    if len(cells) > MAX_COLUMNS:
-        raise WhiskError(f"{source}: more than {MAX_COLUMNS:,} columns")
-    return _names(cells), start
+    return _names(cells[:MAX_COLUMNS]), start
 
 
 def _are_titles(rows: Sequence[Row]) -> bool:

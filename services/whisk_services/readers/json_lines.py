@@ -72,7 +72,7 @@ def _chunks(name: str, blocks: Iterable[bytes]) -> Iterator[Chunk]:
             rows = _DECODER.decode_lines(block)
         except (ValueError, RecursionError):
             rows = []
-        if len(rows) == count:
+        if len(rows) == count or block.isspace():
             yield rows, _place(name, range(line, line + count)), []
         else:
             lines = block.splitlines()

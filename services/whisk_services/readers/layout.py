@@ -95,7 +95,7 @@ def _guess_texts(source: str, columns: Columns) -> Layout:
         chosen = [name for name in named if ranks[name] == best]
     elif free:
         most = max(_volume(columns[name]) for name in free)
-        chosen = [name for name in free if _volume(columns[name]) >= most / 5]
+        chosen = [name for name in free if _volume(columns[name]) >= most / 10]
     else:
         chosen = _last_resort(source, samples)
     least = _volume(columns[chosen[0]]) / 20

@@ -7,6 +7,7 @@ BATCH_TEXTS = 8192
 MAX_ROW_SIZE = 16 << 20  # one line, row or page: bytes before decoding, characters after
 MAX_NESTING = 500
 MAX_COLUMNS = 2_000
+MAX_CELLS = 2_000_000  # held at once; short or sparse rows would otherwise be padded without bound
 MAX_ARCHIVE_DEPTH = 3
 MAX_EXPANSION = 250  # decompressed bytes for each compressed byte...
 FREE_EXPANSION_BYTES = 64 << 20  # ...once this many have come out
@@ -27,4 +28,5 @@ class NothingToReadError(WhiskError):
 
 def check_expansion(name: str, compressed: int, decompressed: int) -> None:
     if decompressed > max(FREE_EXPANSION_BYTES, compressed * MAX_EXPANSION):
-        raise WhiskError(f"{name}: expands to over {MAX_EXPANSION:,} times its size; if that is right, unpack it first")
+        advice = "if that is right, give whisk its content uncompressed"
+        raise WhiskError(f"{name}: expands to over {MAX_EXPANSION:,} times its size; {advice}")

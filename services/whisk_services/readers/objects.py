@@ -11,7 +11,7 @@ from whisk_schemas.inputs import Rejection, Texts
 from whisk_services.readers import values
 from whisk_services.readers.column_names import ROLES
 from whisk_services.readers.layout import Layout, guess_role
-from whisk_services.readers.limits import MALFORMED, MAX_COLUMNS, NO_TEXT
+from whisk_services.readers.limits import MALFORMED, MAX_CELLS, MAX_COLUMNS, NO_TEXT
 from whisk_services.readers.options import NO_COLUMN, ReadOptions
 from whisk_services.readers.rows import RowReader
 from whisk_services.readers.values import Column
@@ -19,7 +19,6 @@ from whisk_services.readers.values import Column
 log = logging.getLogger(__name__)
 
 _FIELD_DEPTH = 5
-_MAX_CELLS = 2_000_000  # objects whose keys all differ would otherwise cost rows times rows
 
 
 def columns_of(rows: Sequence[dict[str, Any]], first: Sequence[str] = (), depth: int = 0) -> dict[str, Column]:
@@ -29,7 +28,7 @@ def columns_of(rows: Sequence[dict[str, Any]], first: Sequence[str] = (), depth:
         with suppress(KeyError):  # as a rule, every row has the same keys
             return _flattened({key: list(map(itemgetter(key), rows)) for key in keys}, depth)
     keys = dict.fromkeys(chain.from_iterable(rows))
-    room = min(MAX_COLUMNS, _MAX_CELLS // len(rows))
+    room = min(MAX_COLUMNS, MAX_CELLS // len(rows))
     if len(keys) > room:
         keys = dict.fromkeys([*(key for key in first if key in keys), *islice(keys, room)])
     return _flattened({key: list(map(dict.get, rows, repeat(key))) for key in keys}, depth)
@@ -39,7 +38,7 @@ def _flattened(outer: dict[str, Column], depth: int) -> dict[str, Column]:
     columns: dict[str, Column] = {}
     for key, column in outer.items():
         found = values.kinds(column)
-        if dict in found and depth < _FIELD_DEPTH and len(columns) * len(column) < _MAX_CELLS:
+        if dict in found and depth < _FIELD_DEPTH and len(columns) * len(column) < MAX_CELLS:
             inner = columns_of([value if type(value) is dict else {} for value in column], depth=depth + 1)
             for name, cells in inner.items():
                 own = key == "meta" and name not in outer and name not in (*ROLES, "text")

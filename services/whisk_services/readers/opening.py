@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from whisk_schemas.errors import WhiskError
-from whisk_services.readers.limits import BLOCK_BYTES, MAX_ARCHIVE_DEPTH, check_expansion
+from whisk_services.readers.limits import BLOCK_BYTES, MAX_ARCHIVE_DEPTH, MAX_EXPANSION, check_expansion
 from whisk_services.readers.source import Source
 
 log = logging.getLogger(__name__)
@@ -95,9 +95,21 @@ class Expansion:
     def took(self, size: int) -> None:
         self._compressed += size
 
-    def gave(self, size: int) -> None:
-        self._decompressed += size
-        check_expansion(self._name, self._compressed, self._decompressed)
+    def checked(self, blocks: Iterator[bytes], consumed: Callable[[], int] | None = None) -> Iterator[bytes]:
+        """Blocks are held back while the rate is past the limit, so that a refusal comes before any work on them."""
+        held = []
+        own = 0
+        for block in blocks:
+            held.append(block)
+            own += len(block)
+            self._decompressed += len(block)
+            rates = [(self._compressed, self._decompressed), (consumed() if consumed else own, own)]
+            for compressed, decompressed in rates:
+                check_expansion(self._name, compressed, decompressed)
+            if all(decompressed <= compressed * MAX_EXPANSION for compressed, decompressed in rates):
+                yield from held
+                held = []
+        yield from held
 
 
 def decompressed(source: Source, expansion: Expansion, *, live: bool) -> Source:
@@ -115,8 +127,8 @@ def _decompress(source: Source, module: str, expansion: Expansion, live: bool) -
     options = {"options": {library.DecompressionParameter.window_log_max: 31}} if module == _ZSTD else {}
     damage = (getattr(library, name, zlib.error) for name in ("LZMAError", "ZstdError", "error"))
     try:
-        with library.open(source.file(), "rb", **options) as file:
-            yield from file_blocks(file, live=live, progress=expansion.gave)
+        with source.file() as packed, library.open(packed, "rb", **options) as file:
+            yield from expansion.checked(file_blocks(file, live=live), packed.tell)
     except (OSError, EOFError, *damage) as error:
         raise WhiskError(f"{source.name}: damaged or cut short ({error})") from error
 
@@ -126,12 +138,12 @@ def archive_members(source: Source, kind: str, expansion: Expansion) -> Iterator
     import zipfile
 
     def member(name: str, file: IO[bytes]) -> Source:
-        return Source(f"{source.name}/{name}", checked(file_blocks(file, progress=expansion.gave)), source.encoding)
+        return Source(f"{source.name}/{name}", explained(expansion.checked(file_blocks(file))), source.encoding)
 
-    def checked(items: Iterator) -> Iterator:
+    def explained(items: Iterator) -> Iterator:
         try:
             yield from items
-        except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
             raise WhiskError(f"{source.name}: cannot be unpacked ({error})") from error
 
     def zip_members() -> Iterator[Source]:
@@ -139,6 +151,8 @@ def archive_members(source: Source, kind: str, expansion: Expansion) -> Iterator
             expansion.took(source.path.stat().st_size if source.path else 0)
             for name in sorted(set(archive.namelist())):
                 if not name.endswith("/") and is_content(PurePath(name)):
+                    entry = archive.getinfo(name)
+                    check_expansion(source.name, entry.compress_size, entry.file_size)
                     with archive.open(name) as content:
                         yield member(name, content)
 
@@ -148,4 +162,4 @@ def archive_members(source: Source, kind: str, expansion: Expansion) -> Iterator
                 if entry.isfile() and is_content(PurePath(entry.name)) and (content := archive.extractfile(entry)):
                     yield member(entry.name, content)
 
-    return checked(zip_members() if kind == "zip" else tar_members())
+    return explained(zip_members() if kind == "zip" else tar_members())

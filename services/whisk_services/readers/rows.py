@@ -55,7 +55,7 @@ class RowReader:
         used = {*layout.texts, *layout.roles.values()}
         extras = {name: self._cells(columns[name]) for name in columns if name not in used}
         names = values.names if self.native else values.typed_names
-        fields = {role: names(cells[role]) for role in ("id", "author", "parent", "stream") if role in cells}
+        fields = {role: names(column) for role, column in cells.items() if role not in ("time", "score")}
         if "time" in cells:
             fields["time"] = self._times(cells["time"] if self.native else times.without_serials(cells["time"]))
         if "score" in cells:

@@ -77,7 +77,7 @@ def number(value: Any) -> float | None:
         value = _parse_number(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         return None
-    return float(value) if value == value and abs(value) < _LARGEST else None
+    return float(value) if value == value and -_LARGEST < value < _LARGEST else None
 
 
 def _parse_number(text: str) -> float | None:

@@ -7,6 +7,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from email.message import Message
+from itertools import count
 from typing import Any
 
 import chardet
@@ -51,12 +52,16 @@ def _pages(source: Source) -> Iterator[Text | Rejection]:
     from warcio.exceptions import ArchiveLoadFailed
     from warcio.statusandheaders import StatusAndHeadersParserException
 
-    try:
-        for record in WARCIterator(source.file()):
-            if record.rec_type in ("response", "resource", "conversion") and (page := _page(record, source.name)):
-                yield page
-    except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, zlib.error) as error:
-        raise WhiskError(f"{source.name}: not a readable WARC file ({str(error).strip()[:200]!r})") from error
+    records = WARCIterator(source.file())
+    for number in count(1):
+        try:
+            record = next(records, None)
+        except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, zlib.error, AttributeError) as error:
+            raise WhiskError(f"{source.name}, record {number}: its WARC header is damaged or incomplete") from error
+        if record is None:
+            return
+        if record.rec_type in ("response", "resource", "conversion") and (page := _page(record, source.name)):
+            yield page
 
 
 def _page(record: Any, source: str) -> Text | Rejection | None:

@@ -5,7 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import openpyxl
@@ -61,7 +61,7 @@ def _tables(name: str, rows: Iterator[Row], options: ReadOptions, constants: dic
             names, start = find_header(name, chunk, options.header)
             chunk = chunk[start:]
         if chunk := without_footer(chunk):
-            cells = list(zip_longest(*chunk))
+            cells = list(islice(zip_longest(*chunk), len(names)))
             cells += [(None,) * len(chunk)] * (len(names) - len(cells))
             extra = {key: [value] * len(chunk) for key, value in constants.items() if key not in names}
             yield dict(zip(names, cells, strict=False)) | extra
