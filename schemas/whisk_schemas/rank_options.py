@@ -21,7 +21,6 @@ class RankOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     entities: Annotated[bool, Meta(description="favour quotes that hold often-named entities")] = False
     entity_weight: Annotated[float, Meta(ge=0, le=1, description="the entities' share of a quote's score")] = 0.2
     lemmas: Annotated[bool, Meta(description="rankers compare lemmas in place of stems")] = False
-    tag_nouns: Annotated[bool, Meta(description="tfidf finds nouns with the part-of-speech tagger")] = False
     topic_title: Annotated[str, Meta(description="a title that rankers take as their query")] | None = None
     topic_narrative: Annotated[str, Meta(description="a description that rankers add to their query")] | None = None
     background: (

@@ -19,7 +19,7 @@ class Keyword(msgspec.Struct, frozen=True):
 
 
 class FilterModel(Trained, frozen=True, tag="filter"):
-    """A text is relevant if the intercept, plus each weight times the root of its words' frequency, is above zero."""
+    """A text is relevant if the intercept, plus each weight times log(1 + uses of its words), is above zero."""
 
     intercept: float
     keywords: tuple[Keyword, ...]

@@ -7,10 +7,12 @@ import numpy as np
 from whisk_core.jit import kernel
 from whisk_core.news.entities import KINDS, find_entities
 from whisk_core.news.ranking import Ranker
-from whisk_core.news.sentences import Sentences, sample_of
+from whisk_core.news.sentences import Sentences, sample_of, whole_job
 from whisk_core.news.terms import unit_rows
+from whisk_core.text.analysis import analyze
 from whisk_schemas.errors import WhiskError
-from whisk_schemas.stages import Job
+from whisk_schemas.inputs import Text
+from whisk_schemas.settings import Settings
 from whisk_schemas.trained import HmmModel
 
 # Saved models count by these bins: each edge is the last value of its bin.
@@ -95,13 +97,13 @@ def _keyword_ranks(sentences: Sentences) -> np.ndarray:
     return np.searchsorted(np.sort(richness), richness, side="right") / len(richness)
 
 
-def train_hmm(examples: Iterable[tuple[Job, Sequence[str]]]) -> HmmModel:
-    """Learn from texts with their reference summaries: the sentence closest to each reference sentence is in."""
+def train_hmm(examples: Iterable[tuple[Sequence[Text], Sequence[str], str | None]]) -> HmmModel:
+    """Learn from texts, their reference summaries and any query. The sentence closest to each of theirs is in."""
     initial, transitions = np.ones(2), np.ones((2, 2))
     emissions = {name: np.ones((len(edges) + 1, 2)) for name, edges in _EDGES.items()}
     learned = False
-    for job, references in examples:
-        sentences = sample_of(job).sentences
+    for texts, references, query in examples:
+        sentences = sample_of(whole_job(texts, Settings(), query)).sentences
         tags = _tags(sentences, references)
         if not tags.any():
             continue
@@ -119,8 +121,6 @@ def train_hmm(examples: Iterable[tuple[Job, Sequence[str]]]) -> HmmModel:
 
 
 def _tags(sentences: Sentences, references: Sequence[str]) -> np.ndarray:
-    from whisk_core.text.analysis import analyze
-
     analysis = analyze(references)
     wanted = sentences.terms.count_in([analysis.sentence(i) for i in range(len(analysis.sentence_text))])
     cosines = unit_rows(wanted, sentences.background.idf) @ sentences.vectors.T

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whisk_core.methods import Method, Offers
-from whisk_core.news.choosing import Update, choose
+from whisk_core.news.choosing import Update, choose, pivoted_qr
 from whisk_core.news.ranking import Ranker, pool
 from whisk_core.news.sentences import Sentences
 from whisk_core.news.terms import unit_rows
@@ -25,7 +25,7 @@ def group(texts: Sequence[Text], settings: Settings) -> np.ndarray:
 
 def score(sentences: Sentences) -> np.ndarray:
     """The cosine of each sentence with the topic: the distribution of words over the topic's texts, and any query."""
-    topic = unit(np.sqrt(sentences.totals)) + unit(sentences.query_counts * sentences.background.idf)
+    topic = unit(sentences.totals) + unit(sentences.query_counts * sentences.background.idf)
     return unit_rows(sentences.counts.sign(), np.ones(len(topic))) @ unit(topic)
 
 
@@ -39,15 +39,18 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     spent = np.full(len(offers), float(HEAD_START_WORDS))
 
     def take_turns(rows: np.ndarray, scores: np.ndarray, cosines: np.ndarray) -> Update:
+        project_out = pivoted_qr(rows, scores, cosines)
+
         def update(chosen: int) -> np.ndarray:
             spent[topics[rows[chosen]]] += lengths[rows[chosen]]
-            return scores * (sizes / spent)[topics[rows]]
+            return project_out(chosen) * (sizes / spent)[topics[rows]]
 
         return update
 
-    scores = np.array([candidate.score for candidate in candidates])
+    # A crawl has topics of junk, whose best sentences are far from what the whole is about.
+    scores = np.array([candidate.score for candidate in candidates]) * np.sqrt(score(sentences))
     rows = choose(sentences, scores, take_turns, count=len(candidates), words=settings.words)
     return [candidates[row].quote for row in sorted(rows, key=topics.__getitem__)]
 
 
-METHOD = Method(extract=Ranker(score).extract, select=select, group=group)
+METHOD = Method(extract=Ranker(score, pivoted_qr).extract, select=select, group=group)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whisk_core.methods import Method, lda
+from whisk_core.news.choosing import pivoted_qr
 from whisk_core.news.ranking import Ranker
 from whisk_core.news.sentences import sample_from, sample_of
 from whisk_core.news.topics import find_topics
@@ -27,7 +28,7 @@ def extract(traversal: Traversal) -> Candidates:
 
         pooled = [*map(sample.candidate, range(len(sample.sentences))), *generated_candidates(sample, GENERATED_TEXTS)]
         sample = sample_from(job, pooled, np.ones(len(pooled)), sample.sentences.query)
-    return Ranker(lda.score, entities=True).offer(sample)
+    return Ranker(lda.score, pivoted_qr, entities=True).offer(sample)
 
 
 METHOD = Method(extract=extract, select=lda.select, group=group)

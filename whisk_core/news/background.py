@@ -1,6 +1,7 @@
 """How common words are outside the texts at hand: in a corpus that the user gave, or else in general use."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from whisk_schemas.trained import BackgroundModel
 
 MAX_WORDS = 10_000  # the model travels with every job
 
+_BATCH = 8192
 _GENERAL_TOKENS = 10_000_000
 _GENERAL_TEXT_TOKENS = 300
 _FIRST_WORD_ROW = 250  # earlier rows of the static table are bytes
@@ -57,19 +59,18 @@ def log_likelihood_ratios(counts: np.ndarray, tokens: float, other: np.ndarray, 
     return 2 * np.sign(rate - other_rate) * (apart - likelihood(counts + other, tokens + other_tokens, pooled))
 
 
-def train_background(batches: Iterable[Sequence[str]]) -> BackgroundModel:
+def train_background(texts: Sequence[str]) -> BackgroundModel:
     """Count the commonest words of a corpus."""
-    words: dict[str, tuple[int, int]] = {}
-    texts = tokens = 0
-    for batch in batches:
-        analysis = analyze(batch)
+    holders: Counter[str] = Counter()
+    uses: Counter[str] = Counter()
+    tokens = 0
+    for start in range(0, len(texts), _BATCH):
+        analysis = analyze(texts[start : start + _BATCH])
         text = np.repeat(analysis.sentence_text, np.diff(analysis.token_ends))
-        counts = tally(analysis.word[~analysis.stop], text[~analysis.stop], (len(analysis.words), len(batch)))
-        for word, held, count in zip(analysis.words, np.diff(counts.indptr), counts.sum(axis=1), strict=True):
-            if held:
-                before = words.get(word, (0, 0))
-                words[word] = (before[0] + int(held), before[1] + int(count))
-        texts, tokens = texts + len(batch), tokens + len(text)
-    if not words:
+        counts = tally(analysis.word[~analysis.stop], text[~analysis.stop], (len(analysis.words), _BATCH))
+        holders += Counter(dict(zip(analysis.words, np.diff(counts.indptr).tolist(), strict=True)))
+        uses += Counter(dict(zip(analysis.words, counts.sum(axis=1).astype(int).tolist(), strict=True)))
+        tokens += len(text)
+    if not uses:
         raise WhiskError("the texts hold no words to count")
-    return BackgroundModel(1, texts, tokens, dict(sorted(words.items(), key=lambda each: -each[1][1])[:MAX_WORDS]))
+    return BackgroundModel(1, len(texts), tokens, {word: (holders[word], n) for word, n in uses.most_common(MAX_WORDS)})

@@ -10,7 +10,7 @@ from whisk_core.text.characters import word_keys
 # Each notice holds one of the hints, which spares most sentences the pattern.
 _HINTS = (
     "javascript cookies reserved privacy terms subscribe newsletter click sign log browser ad copyright "
-    "page 404 email inbox share follow domain trademark trademarks"
+    "page 404 email inbox share follow domain trademark trademarks read photo image getty"
 )
 _NOTICE = re.compile(
     r"\b(?:javascript|(?:uses?|use of|accept|enable|disable) cookies|all rights reserved|privacy (?:policy|notice)"
@@ -18,7 +18,8 @@ _NOTICE = re.compile(
     r"|click (?:here|the|on the)|(?:sign|log) (?:in|up) (?:to|with|for our|for the latest|now|here)"
     r"|(?:your|this) (?:web )?browser|ad ?block(?:er)?|copyright\W{1,4}(?:c\W+)?\d{4}|page (?:not found|you)"
     r"|(?:error 404|404 (?:error|not found))|your (?:email|inbox)|share (?:this|on)|follow (?:us|him|her) on"
-    r"|domain (?:owner|parking|is for sale)|registered trademarks?)\b",
+    r"|domain (?:owner|parking|is for sale)|registered trademarks?|read more|getty images|(?-i:SUBSCRIBE))\b"
+    r"|\b(?:photo|image)(?: credit)? ?:",
     re.IGNORECASE,
 )
 

@@ -9,6 +9,9 @@ from whisk_core.quotes.spans import word_count
 
 MAX_COSINE = 0.6
 MIN_TERMS = 3
+MIN_MERIT = 0.5
+SCRAP_WORDS = 8
+MIN_SHORTLIST = 6
 MAX_SHORTLIST = 4000  # the cosines of the shortlist are the only table that grows with a square
 
 Update = Callable[[int], np.ndarray]
@@ -43,18 +46,24 @@ def pivoted_qr(rows: np.ndarray, scores: np.ndarray, cosines: np.ndarray) -> Upd
 def choose(
     sentences: Sentences, scores: np.ndarray, variety: Variety, *, count: int, words: float = np.inf
 ) -> list[int]:
-    """The rows of at most `count` sentences and `words` words, best first."""
+    """The rows of at most `count` sentences and `words` words, best first.
+
+    Fragments and sentences that cannot stand alone come last, and only where there is little else.
+    """
     lengths = np.array(list(map(word_count, sentences.texts)))
-    fitting, substantial = lengths <= words, np.diff(sentences.counts.indptr) >= MIN_TERMS
-    rows = np.flatnonzero(fitting & substantial if (fitting & substantial).any() else fitting)
-    rows = rows[np.argsort(-scores[rows], kind="stable")[: min(8 * count + 100, MAX_SHORTLIST)]]
+    weak = (np.diff(sentences.counts.indptr) < MIN_TERMS) | (sentences.merits < MIN_MERIT)
+    rows = np.flatnonzero(lengths <= words)
+    size = min(max(np.count_nonzero(~weak[rows]), MIN_SHORTLIST), 8 * count + 100, MAX_SHORTLIST)
+    rows = rows[np.lexsort((-scores[rows], weak[rows]))[:size]]
     vectors = sentences.vectors[rows]
     cosines = (vectors @ vectors.T).toarray()
-    scores, lengths, open_rows = scores[rows], lengths[rows], np.ones(len(rows), bool)
+    scores, lengths, weak, open_rows = scores[rows], lengths[rows], weak[rows], np.ones(len(rows), bool)
     update = variety(rows, scores, cosines)
     chosen: list[int] = []
-    while len(chosen) < count and open_rows.any():
-        best = int(np.argmax(np.where(open_rows, scores, -np.inf)))
+    scraps = min(SCRAP_WORDS, words / 20)  # only a fragment would fit in these last words
+    while len(chosen) < count and words >= scraps and open_rows.any():
+        allowed = open_rows if weak[open_rows.argmax()] else open_rows & ~weak
+        best = int(np.where(allowed, scores, -np.inf).argmax())
         chosen.append(int(rows[best]))
         words -= lengths[best]
         open_rows &= (cosines[best] < MAX_COSINE) & (lengths <= words)

@@ -11,7 +11,7 @@ CUT = "[…]"
 MIN_WORDS_LEFT = 4
 
 _NAME = r"[A-Z][\w.'’-]{0,30}"
-_AGENCY = r"(?:AP|AFP|UPI|Reuters|Xinhua|CNN|Bloomberg|dpa|PA|[A-Z]{3,5}(?: News)?)"
+_AGENCY = r"(?:AP|AFP|UPI|Reuters|Xinhua|CNN|Bloomberg|dpa|PA|ANI|IANS|PTI|AAP|BBC|NPR)"
 _DASH = r"(?:--|[-–—_])"
 _CITY = r"[A-Z][A-Z.'’-]{2,30}(?: [A-Z][A-Z.'’-]{1,30}){0,3}"
 _REGION = rf"(?:, {_NAME}(?: {_NAME}| \d\d?){{0,2}}){{1,2}}"
@@ -19,18 +19,20 @@ _BYLINE = (
     rf"(?:By|BY) {_NAME}(?: (?:and )?{_NAME}){{1,7}}(?:, {_NAME}(?: {_NAME}){{0,3}}(?= *(?:\n|\||$|{_DASH} )))?"
     rf" *(?:\n|\||$|{_DASH} )"
 )
-# A capitalized word and a dash alone ("WARNING - it leaks") may be the writer's own words, so more is asked for.
+_STATE = r", (?:[A-Z][a-z]{1,12}\.?|(?:[A-Z]\.){2}|(?:North|South|New|West) [A-Z][a-z]+)"
+# Capitals and a dash alone ("WARNING - It leaks") may be a reviewer's verdict, so an agency or a region must follow.
 _DATELINE = (
     rf"(?:(?:{_CITY}|{_NAME}(?: {_NAME})?)(?:{_REGION})? ?)?\({_AGENCY}\) ?{_DASH}"
     rf"|{_CITY}(?:{_REGION})? \({_AGENCY}\)(?= [A-Z])"
-    rf"|{_CITY}{_REGION} ?{_DASH}(?= )"
-    rf"|{_CITY} (?:--|—|_)(?= [A-Z][a-z ])"
+    rf"|{_CITY}{_STATE} ?(?:--|[–—_])(?= [A-Z])"
+    rf"|{_CITY} _(?= [A-Z])"
 )
 _OPENING = re.compile(rf"(?:(?:{_BYLINE}|{_DATELINE})\s*){{1,3}}")
 _WIRE_NOTE = re.compile(r"\((?:begin|end) optional trim\)\s*|\(story can end here[^)]{0,60}\)\s*", re.IGNORECASE)
 
-_SAID = r"(?:said|says|added|reported|wrote|stated|noted|explained|announced)"
-_SOURCE = r"(?:[\w.'’-]{1,30} ){0,5}[\w.'’-]{1,30}"
+_SAID = r"(?:said|says|wrote)"
+_ADDED = r"(?:added|reported|stated|noted|explained|announced)"
+_SOURCE = r"(?:[\w.'’-]{1,30} ){0,5}[\w.'’-]{1,30}?"
 _WHEN = r"(?: (?:on )?(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|today|yesterday)| in an? (?:statement|interview))?"
 _TITLED = rf"(?:(?:[Tt]he|An?) (?:[\w.'’-]{{1,30}} ){{1,3}}|(?:{_NAME} ){{1,4}})"
 _ADVERBIAL = (
@@ -45,8 +47,8 @@ _CUTS = re.compile(
     rf"|^(?i:{_ADVERBIAL}),(?=\s)|, {_ADVERBIAL},(?=\s)"
     rf"|^According to {_SOURCE},(?=\s)|,? according to (?:the |an? )?{_SOURCE}{_END}"
     rf"|^{_TITLED}(?:said|says|stated|reported){_WHEN} that(?= (?:the|an?|it|they|he|she|there|[A-Z]\w*) )"
-    rf"|(?:,|(?<=,[\"”’'])) (?!(?:and|but|or|as|so|which|who|that|than)\b)"
-    rf"(?:{_SOURCE} {_SAID}|said {_SOURCE}){_WHEN}{_END}"
+    rf"|(?:,|(?<=,[\"”’'])) (?!(?:and|but|or|as|so|which|who|that|than|just|like|what|with)\b)"
+    rf"(?:{_SOURCE} {_SAID}|(?:he|she|they|officials|police) {_ADDED}|said {_SOURCE}){_WHEN}{_END}"
 )
 # Cutting a denial, a condition or a doubt would change what was said.
 _ESSENTIAL = re.compile(
@@ -77,7 +79,7 @@ def shorten(quote: Quote) -> Quote:
     for piece in kept[1:]:
         text = f"{text.rstrip().removesuffix(CUT).rstrip()} {CUT}{piece}".lstrip()
     spans = [[quote.start + start, quote.start + end] for start, end in cuts]
-    return replace(quote, text=text, verbatim=False, notes={**(quote.notes or {}), "shortened": True, "cuts": spans})
+    return replace(quote, text=text, verbatim=False, notes={**(quote.notes or {}), "cuts": spans})
 
 
 def _cuts(text: str) -> Iterator[tuple[int, int]]:

@@ -11,9 +11,13 @@ from whisk_core.news.background import Background, background_of, log_likelihood
 from whisk_core.news.boilerplate import find_boilerplate
 from whisk_core.news.realization import opening_length
 from whisk_core.news.terms import Terms, find_terms, first_uses, unit_rows
+from whisk_core.quotes.reading import read
 from whisk_core.quotes.spans import quote_of
+from whisk_core.quotes.standalone import first_tokens, merits
 from whisk_core.text.analysis import analyze
+from whisk_schemas.inputs import Text
 from whisk_schemas.rank_options import RankOptions
+from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Candidate, Excerpt, Job
 
 SIGNATURE_THRESHOLD = 10.83  # chi-squared at p = 0.001
@@ -31,6 +35,7 @@ class Sentences:
     document: np.ndarray  # the same for neighbours in one text
     place: np.ndarray  # how far into its text each starts, from 0 to 1
     weights: np.ndarray  # with a mean of 1
+    merits: np.ndarray  # how well each stands alone, from 0 to 1
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -90,10 +95,17 @@ class Sample:
     candidate: Callable[[int], Candidate]
 
 
+def whole_job(texts: Sequence[Text], settings: Settings, query: str | None = None) -> Job:
+    """All the texts as one theme, for ranking them outside a stream."""
+    excerpts = [Excerpt(seq, text) for seq, text in enumerate(texts)]
+    return Job("", 0, 0, settings, excerpts, len(texts), np.zeros(0, np.uint64), np.zeros(0, np.int32), query=query)
+
+
 def sample_of(job: Job, *, web_pages: bool = False) -> Sample:
     """Each sentence once, less signatures, datelines, bylines and, for web pages, boilerplate."""
     options = job.settings.rank_options
-    analysis = analyze([excerpt.source.text for excerpt in job.excerpts])
+    reading = read(job)
+    analysis = reading.analysis
     kept = first_uses(analysis)
     if not analysis.sentence_signature[kept].all():
         kept = kept[~analysis.sentence_signature[kept]]
@@ -125,12 +137,13 @@ def sample_of(job: Job, *, web_pages: bool = False) -> Sample:
         document=document,
         place=place,
         weights=_relative(np.array([excerpt.weight for excerpt in job.excerpts])[document]),
+        merits=merits(reading, first_tokens(reading))[kept] if len(analysis.word) else np.zeros(len(kept)),
     )
 
     def candidate(row: int) -> Candidate:
         excerpt, end = job.excerpts[document[row]], analysis.sentence_end[kept[row]]
         quote = quote_of(excerpt, end - len(texts[row]), end, job.theme)
-        return Candidate(quote, excerpt.seq, 0, payload={"place": float(place[row])})
+        return Candidate(quote, excerpt.seq, 0, payload={"place": place.item(row), "merit": sentences.merits.item(row)})
 
     return Sample(job, sentences, candidate)
 
@@ -153,6 +166,7 @@ def sentences_of(candidates: Sequence[Candidate], weights: np.ndarray, options: 
         document=np.arange(len(candidates)),
         place=np.array([candidate.payload.get("place", 0.0) for candidate in candidates]),
         weights=_relative(weights),
+        merits=np.array([candidate.payload.get("merit", 1.0) for candidate in candidates]),
     )
 
 

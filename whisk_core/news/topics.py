@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from whisk_core.news.boilerplate import find_boilerplate
-from whisk_core.news.terms import find_terms, first_uses, with_values
+from whisk_core.news.terms import find_terms, first_uses, unit_rows, with_values
 from whisk_core.text.analysis import analyze
+from whisk_core.text.table import unit
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
 
@@ -16,7 +17,7 @@ TOPICS = 5
 TEXTS_FOR_A_TOPIC = 10
 MAX_FITTED_TEXTS = 2000
 MAX_TERMS = 5000
-PASSES = 10
+PASSES = 20
 FOLD_IN_STEPS = 20
 
 
@@ -25,6 +26,7 @@ class Topics:
     words: list[str]
     counts: np.ndarray  # [topic, word]: how often the word is expected to occur for the topic
     mixtures: np.ndarray  # [text, topic]; zeros for a text with no term
+    typicality: np.ndarray  # [text, topic]: the cosine of their terms
 
     def main_topics(self) -> np.ndarray:
         return np.where(self.mixtures.any(axis=1), self.mixtures.argmax(axis=1), UNTHEMED)
@@ -45,8 +47,9 @@ def find_topics(texts: Sequence[str], settings: Settings, *, web_pages: bool = F
     rows = np.flatnonzero(np.diff(fitted.indptr))
     count = min(settings.themes or min(TOPICS, len(rows) // TEXTS_FOR_A_TOPIC), len(rows))
     counts = _fit(fitted[rows[:: -(-len(rows) // MAX_FITTED_TEXTS)]], count) if count > 1 else fitted.sum(axis=0)[None]
-    mixtures = _fold_in(terms.count(text_of, len(texts))[:, vocabulary], counts)
-    return Topics([terms.spellings[term] for term in vocabulary], counts, mixtures)
+    whole = terms.count(text_of, len(texts))[:, vocabulary]
+    typicality = unit_rows(whole, np.ones(len(vocabulary))) @ unit(counts).T
+    return Topics([terms.spellings[term] for term in vocabulary], counts, _fold_in(whole, counts), typicality)
 
 
 def _fit(counts: csr_array, topics: int) -> np.ndarray:

@@ -41,7 +41,7 @@ def _verdicts(features: csr_array, model: FilterModel) -> np.ndarray:
 
 
 def keyword_features(texts: Sequence[str], groups: Sequence[Sequence[str]]) -> tuple[csr_array, np.ndarray]:
-    """The root of each group's share of each text's words, and the number of those words.
+    """log(1 + n) for the n uses of each group's words in each text, and each text's number of words.
 
     Words are matched by spelling. A stem depends on the language of the texts beside it, and so on batch cuts.
     """
@@ -53,6 +53,6 @@ def keyword_features(texts: Sequence[str], groups: Sequence[Sequence[str]]) -> t
     members = tally(listed, group_of, (len(keys), len(groups))).sign()
     found = np.isin(scanned.keys, keys)[word]
     features = tally(text[found], np.searchsorted(keys, scanned.keys[word[found]]), (len(texts), len(keys))) @ members
-    features.sort_indices()
-    features.data = np.sqrt(features.data / np.repeat(lengths, np.diff(features.indptr)))
+    features.sort_indices()  # so that a text's sum is the same in any batch
+    features.data = np.log1p(features.data)
     return features, lengths

@@ -1,0 +1,46 @@
+"""Every method on every set that has reference summaries, with default settings."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.harness import DATA, WHISK, json_lines, print_table, run, score
+from whisk_core.methods import METHODS
+
+WORDS = {"opinosis": 20, "reviews": 60, "arguments": 70, "hearings": 100, "nodapl": 900}
+
+
+def texts_of(name: str) -> Path:
+    return next((DATA / name).glob("texts.jsonl*"))
+
+
+def summarize(name: str, *flags: object) -> tuple[dict[str, float], float]:
+    """The reference scorer's verdict on one set's summaries, and the seconds that the whole command took."""
+    result = run(WHISK, "summarize", texts_of(name), "--format", "json", "--words", WORDS[name], *flags)
+    answers = [
+        {"stream": each["stream"], "summary": " ".join(quote["text"] for quote in each["summary"])}
+        for each in json_lines(result.output)
+    ]
+    return score("summaries", name, answers), result.seconds
+
+
+def cell(scores: dict[str, float]) -> str:
+    return f"{scores['rouge1']:.1f} / {scores['rouge2']:.1f}"
+
+
+def row(method: str, sets: list[str]) -> list[str]:
+    results = [summarize(name, "--method", method) for name in sets]
+    return [f"`{method}`", *(cell(scores) for scores, _ in results), f"{sum(seconds for _, seconds in results):.0f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("methods", nargs="*", help="default: all but abstractive, which takes many minutes")
+    parser.add_argument("--sets", nargs="+", choices=WORDS, default=list(WORDS))
+    args = parser.parse_args()
+    header = ["Method", *args.sets, "Seconds in all"]
+    methods = args.methods or [method for method in METHODS if method != "abstractive"]
+    print_table(header, (row(method, args.sets) for method in methods))
+
+
+if __name__ == "__main__":
+    main()
