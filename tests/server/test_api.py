@@ -48,8 +48,7 @@ def test_a_post_never_replaces_and_a_put_does(server, name):
 
 
 def test_a_numbered_text_gives_way_to_a_given_id(server, name):
-    server.post(name, [{"text": "Fix the bridge."}])
-    server.post(name, [{"id": "1", "text": "Keep the night bus."}])
+    server.post(name, [{"text": "Fix the bridge."}, {"id": "1", "text": "Keep the night bus."}])
     assert server.get(f"/streams/{name}/texts/1")["text"] == "Keep the night bus."
     assert len({text["id"] for text in all_texts(server, name, "")}) == 2
 
@@ -107,6 +106,8 @@ def test_names_and_ids_may_hold_any_sign(server):
     for each in ids:
         assert server.get(f"{texts}/{quote(each, safe='')}")["id"] == each
         assert [text["id"] for text in server.get(f"{texts}?id={quote(each, safe='')}")["texts"]] == [each]
+    server.ok("DELETE", f"{texts}?id=..&id=%252F")
+    assert server.get(texts)["total"] == 3
 
 
 def test_paging_through_the_themes_finds_each_text_once(server, stream):
@@ -161,7 +162,8 @@ def test_sentiment_needs_no_setting(server, stream):
 def test_a_file_goes_through_the_readers(server, name):
     content = "Ref,Your view,Notes\n" + "".join(f"{row['id']},{row['text']},none\n" for row in comments())
     path = f"/streams/{name}/files?name=survey.csv&text_column=Your+view&id_column=Ref"
-    assert server.ok("POST", path, content.encode("utf-8-sig"))["accepted"] == 60
+    added = server.ok("POST", path, content.encode("utf-8-sig"))
+    assert (added["accepted"], "Your view" in added["notes"][0]) == (60, True)
     assert server.get(f"/streams/{name}/texts/bus-0")["text"] == comments()[0]["text"]
     refused = server.request("POST", f"/streams/{name}/files?name=survey.xlsx", b"PK\x03\x04 cut short")
     assert (refused.status, "survey.xlsx" in refused.json["error"]) == (400, True)
@@ -195,6 +197,7 @@ def test_a_csv_export_holds_no_formula(server, name):
         ("GET", "/streams/absent/texts", 404),
         ("GET", "/streams/absent/fields", 404),
         ("DELETE", "/streams/absent", 404),
+        ("DELETE", "/streams/S/texts", 400),
         ("DELETE", "/streams/S/texts/absent", 404),
         ("GET", "/streams/S/texts/%ff", 404),
         ("GET", "/streams/S/texts?theme=999", 404),

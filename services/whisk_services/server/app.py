@@ -56,6 +56,7 @@ def make_app(store: Store, backend: Backend, access: Access, limits: Limits) -> 
             web.post(stream + "/files", edits.upload),
             web.post(stream + "/texts", edits.add),
             web.get(stream + "/texts", views.texts),
+            web.delete(stream + "/texts", edits.remove),
             web.get(text, views.text),
             web.put(text, edits.replace),
             web.delete(text, edits.remove),

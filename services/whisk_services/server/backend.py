@@ -33,6 +33,7 @@ class Added(msgspec.Struct):
     errors: list[str] = []  # why the first few were rejected
     ids: list[str | None] | None = None  # of the accepted texts; None for a redelivery
     streams: list[str] = []  # where a file's texts went: a survey has a stream for each question
+    notes: list[str] = []  # how a file was read, such as which column held the text
 
     @classmethod
     def of(cls, batch: Texts) -> "Added":

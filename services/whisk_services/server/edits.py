@@ -20,9 +20,11 @@ from whisk_services.server import bodies
 from whisk_services.server.backend import Added, Backend, BusyError, TooLargeError
 from whisk_services.server.limits import MAX_STEERING_BYTES, Allowance, Limits
 from whisk_services.server.messages import Done, Steering, reply
+from whisk_services.server.notes import next_batch
 from whisk_services.server.parameters import read_options, stream_of
 from whisk_services.server.steering import checked_steer
 from whisk_services.store import StorageError, Store
+from whisk_services.store.reading import no_text
 
 T = TypeVar("T")
 
@@ -117,7 +119,7 @@ class Edits:
             content.seek(0)
             batches = read_upload(content, name, options)
             try:
-                while batch := await self._parse(lambda: next(batches, None)):
+                while batch := await self._parse(lambda: next_batch(batches, total.notes)):
                     async with self._room_for(batch.stream):
                         total.include(await self._backend.add([batch]))
                     if batch.stream not in total.streams:
@@ -131,9 +133,14 @@ class Edits:
         return total
 
     async def remove(self, request: web.Request) -> web.Response:
-        stream, text_id = stream_of(request), request.match_info["id"]
-        await self._store.ask(lambda reader: reader.text(stream, text_id))
-        await self._backend.change(Remove(stream, [text_id]))
+        stream = stream_of(request)
+        ids = [request.match_info["id"]] if "id" in request.match_info else request.query.getall("id", [])
+        if not ids:
+            raise WhiskError("name the texts to delete, as in ?id=a&id=b")
+        found = await self._store.ask(lambda reader: reader.find(stream, ids))
+        if missing := [each for each in ids if each not in found]:
+            raise no_text(stream, missing[0])
+        await self._backend.change(Remove(stream, ids))
         return self._reply(Done())
 
     async def drop(self, request: web.Request) -> web.Response:

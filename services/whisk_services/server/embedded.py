@@ -60,6 +60,7 @@ class Embedded:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._settings = settings
+        self._store = store
         self._journal = Journal(store, settings)
         self._preprocessors = ThreadPoolExecutor(2, "whisk-preprocess")
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
@@ -118,6 +119,8 @@ class Embedded:
                 self._busy_seconds += time.monotonic() - started
             if self._seconds_to_round() == 0:
                 self._tick_round()
+            if self._problem and not group and self._store.has_room():
+                self._problem = None
 
     def _take_group(self) -> list[Request]:
         """Whatever arrived during the last commit shares the next one."""
@@ -164,7 +167,7 @@ class Embedded:
     def _seconds_to_round(self) -> float | None:
         """Ticks come quickly while there is time to spare, and further apart the busier that requests keep us."""
         if not self._stale:
-            return None
+            return RETRY_SECONDS if self._problem else None
         pause = LEAST_PAUSE_SECONDS + min(self._busy_seconds, BUSY_PAUSE_FACTOR * self._round_seconds)
         due = self._round_ended + min(pause, LONGEST_PAUSE_SECONDS)
         return max(0, max(due, min(stale.not_before for stale in self._stale.values())) - time.monotonic())

@@ -18,6 +18,7 @@ from whisk_services.store.writing import Transaction
 
 DATABASE_NAME = "whisk.sqlite"
 LOG_BYTES = 16 << 20
+PROBE_BYTES = 1 << 20
 IDLE_READERS = 8
 BUSY_SECONDS = 10
 
@@ -107,6 +108,16 @@ class Store:
         if transaction.news:
             for watcher in self._watchers:
                 watcher(transaction.news)
+
+    def has_room(self) -> bool:
+        """Whether the disk takes a write of a useful size."""
+        try:
+            for size in (PROBE_BYTES, 0):
+                with self.write() as transaction:
+                    transaction.set_mark("probe", bytes(size))
+        except StorageError:
+            return False
+        return True
 
     def _empty_log(self) -> None:
         """The write-ahead log holds older copies of pages, and so of deleted texts."""

@@ -130,7 +130,7 @@ class Reader:
     def text(self, stream: str, text_id: str) -> KeptText:
         if kept := self.find(stream, [text_id]).get(text_id):
             return kept
-        raise NotFoundError(f"stream {stream!r} has no text {text_id!r}")
+        raise no_text(stream, text_id)
 
     def matching(self, stream: str, seqs: np.ndarray, words: Sequence[str]) -> list[int]:
         """Those of these texts that hold every one of `words`, in upper or lower case, oldest first."""
@@ -142,6 +142,10 @@ class Reader:
             if longest_in_json in line.decode().casefold()
             and all(map(_decode_text(line).text.casefold().__contains__, words))
         ]
+
+
+def no_text(stream: str, text_id: str) -> NotFoundError:
+    return NotFoundError(f"stream {stream!r} has no text {text_id!r}")
 
 
 def no_stream(stream: str) -> NotFoundError:
