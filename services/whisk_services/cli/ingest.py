@@ -1,0 +1,63 @@
+"""`whisk ingest`: send files or standard input to Kafka."""
+
+import argparse
+import logging
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+from whisk_schemas.errors import WhiskError
+from whisk_services.cli.input_flags import add_input_flags, read_options_from
+from whisk_services.cli.kafka_flags import add_connection_flags, add_service_flags, connection_from
+from whisk_services.readers import read
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="files or folders; - is standard input")
+    parser.add_argument("--follow", action="store_true", help="keep reading as the files grow")
+    add_input_flags(parser)
+    add_connection_flags(parser, connect_timeout=30)
+    add_service_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    connection, options = connection_from(args), read_options_from(args)
+    for name in args.files:
+        if name != "-" and not Path(name).exists():
+            raise WhiskError(f"{name}: no such file or folder")
+    from kafka.errors import KafkaError
+
+    from whisk_services.ingest import STAGE, Ingest
+    from whisk_services.kafka.clients import new_producer
+    from whisk_services.kafka.monitor import Monitor
+    from whisk_services.kafka.records import Sender
+    from whisk_services.kafka.topics import PARTS, TEXTS, ensure_topics
+
+    live = args.follow or "-" in args.files
+    monitor = Monitor(connection, STAGE)
+    if live or args.metrics_port is not None:
+        monitor.listen(args.metrics_host, args.metrics_port)
+    topics = ensure_topics(connection, args.partitions, args.replication, (TEXTS, PARTS))
+    monitor.watch_broker()
+    monitor.beat(next_within=float("inf"))  # A quiet input is no fault.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    ended = False
+    try:
+        ingest = Ingest(Sender(new_producer(connection), topics))
+        try:
+            with suppress(KeyboardInterrupt):
+                ingest.send(read(args.files, options, live=live, follow=args.follow), live=live)
+                ended = True
+        finally:
+            ingest.finish()
+            rejected = f", and {ingest.rejected:,} rejected rows" if ingest.rejected else ""
+            log.info("Sent %s texts to %s%s", f"{ingest.texts:,}", topics[TEXTS].name, rejected)
+    except KafkaError as error:
+        advice = "texts with ids can be sent again without being counted twice"
+        raise WhiskError(f"Kafka at {connection.kafka} did not take everything ({error}); {advice}") from None
+    if not ended and not live:
+        log.warning("Stopped before the end of the input")
+        return 130
+    return 0

@@ -1,0 +1,12 @@
+"""The clusterer: holds all of a stream's state, and counts each text exactly once. Sharded by stream."""
+
+from whisk_schemas.settings import Settings
+from whisk_schemas.transport import Batch
+from whisk_services.clusterer.shard import ClustererShard
+from whisk_services.kafka.service import Service
+from whisk_services.kafka.shards import run_shards
+from whisk_services.kafka.topics import BATCHES
+
+
+def run(service: Service, settings: Settings, tick_seconds: float) -> None:
+    run_shards(service, BATCHES, Batch, lambda pieces: ClustererShard(settings, tick_seconds, pieces))

@@ -1,0 +1,106 @@
+"""The streams of one partition: the core's clusterer, its clock, and what waits for the next commit."""
+
+import logging
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from whisk_core.cluster.clusterer import Clusterer
+from whisk_schemas.errors import WhiskError
+from whisk_schemas.inputs import Drop, Remove, Steer, Tick
+from whisk_schemas.settings import Settings
+from whisk_schemas.stages import Job, Prepared
+from whisk_schemas.transport import Batch, Change, Counted
+from whisk_services.clusterer import marks
+from whisk_services.clusterer.outputs import change_of, placements_of
+from whisk_services.kafka.records import Sender, since_of
+from whisk_services.kafka.state_log import Key
+from whisk_services.kafka.topics import ASSIGNMENTS, CHANGES, JOBS, RESULTS
+from whisk_services.metrics import STAGE_SECONDS, TEXTS_IN, TEXTS_OUT, TEXTS_REJECTED
+
+log = logging.getLogger(__name__)
+
+STAGE = "clusterer"
+ROUND_SECONDS = 0.25  # with many streams to tick, input waits no longer than this
+BEHIND_SECONDS = 1.5  # texts that took this long to get here mean a backlog...
+BEHIND_FACTOR = 10  # ...and ticks, with the quoting that follows, then come this much less often
+
+
+class ClustererShard:
+    def __init__(self, settings: Settings, tick_seconds: float, pieces: Mapping[Key, bytes]) -> None:
+        self._settings = settings
+        self._tick_seconds = tick_seconds
+        self._marks = marks.Marks(pieces)
+        self._clusterer = Clusterer(settings, {key: value for key, value in pieces.items() if key[1] != marks.PIECE})
+        self._waiting = dict.fromkeys(self._clusterer.stale(), time.time())  # by stream: when its oldest news came
+        self._round: list[str] = []
+        self._round_ended = self._last_behind = 0.0
+        self._changes: list[Change] = []
+        self._placements: list[tuple[str, bytes]] = []
+        self._counted: list[tuple[Counted, float]] = []
+        self._jobs: dict[tuple[str, int], Job] = {}
+        self._refused: list[tuple[str, str, Any]] = []
+
+    def take(self, batch: Batch, message: Any) -> None:
+        record = self._marks.unseen(batch, self._settings)
+        if record is None:
+            return
+        since = since_of(message)
+        if time.time() - since > BEHIND_SECONDS:
+            self._last_behind = time.monotonic()
+        self._waiting.setdefault(batch.stream, since)
+        try:
+            self._apply(record)
+        except WhiskError as error:
+            if not isinstance(record, Steer):  # Refused steering alone is known to have changed nothing.
+                raise
+            self._refused.append((batch.stream, str(error), message))
+
+    def has_news(self) -> bool:
+        if self._tick_seconds and self._waiting and not self._round and self._round_is_due():
+            self._round = list(self._waiting)[::-1]
+        started = time.monotonic()
+        while self._round and time.monotonic() < started + ROUND_SECONDS:
+            self._apply(Tick(self._round.pop(), now=time.time()))
+            self._round_ended = time.monotonic()
+        return bool(self._counted)
+
+    def _round_is_due(self) -> bool:
+        now = time.monotonic()
+        behind = now - self._last_behind < self._tick_seconds
+        return now - self._round_ended >= self._tick_seconds * (BEHIND_FACTOR if behind else 1)
+
+    def _apply(self, record: Prepared | Remove | Drop | Steer | Tick) -> None:
+        with STAGE_SECONDS.labels("tick" if isinstance(record, Tick) else STAGE).time():
+            outcome = self._clusterer.apply(record)
+        change = change_of(record, outcome, self._clusterer)
+        if change.texts or len(change.removed) or change.tick:
+            self._changes.append(change)
+        self._placements += ((record.stream, each) for each in placements_of(change, self._clusterer))
+        self._jobs.update(((job.stream, job.theme), job) for job in outcome.jobs)
+        if isinstance(record, Tick | Drop):
+            since = self._waiting.pop(record.stream, time.time())
+            if outcome.themes:
+                self._counted.append((Counted(outcome.themes, outcome.events), since))
+        if isinstance(record, Prepared):
+            TEXTS_IN.labels(STAGE).inc(len(record.batch.texts) + len(record.batch.rejected))
+            TEXTS_OUT.labels(STAGE).inc(len(change.texts))
+            TEXTS_REJECTED.labels(STAGE).inc(len(record.batch.rejected))
+
+    def write(self, sender: Sender) -> Mapping[Key, bytes | None]:
+        for change in self._changes:
+            sender.send(CHANGES, change.stream, change)
+        for stream, placements in self._placements:
+            sender.publish(ASSIGNMENTS, stream, placements)
+        for counted, since in self._counted:
+            sender.send(RESULTS, counted.themes.stream, counted, since=since)
+        for job in self._jobs.values():
+            sender.send(JOBS, job.stream, job, theme=job.theme)
+        for stream, detail, message in self._refused:
+            log.warning("%s: refused steering of %r: %s", STAGE, stream, detail)
+            sender.dead_letter(STAGE, stream, "bad steering", detail, message)
+        self._changes, self._placements, self._counted, self._jobs, self._refused = [], [], [], {}, []
+        return self._clusterer.changed_pieces() | self._marks.changed_pieces()
+
+    def close(self) -> None:
+        pass

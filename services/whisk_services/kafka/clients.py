@@ -1,0 +1,101 @@
+"""kafka-python's clients with safe settings, and waiting for a broker."""
+
+import logging
+import ssl
+import time
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.errors import AuthorizationError, KafkaError, SaslAuthenticationFailedError, UnsupportedSaslMechanismError
+
+from whisk_schemas.errors import WhiskError
+from whisk_services.kafka.connection import Connection
+
+log = logging.getLogger(__name__)
+
+SESSION_SECONDS = 6  # the least that a broker allows by default: a dead worker is replaced after this long
+HEARTBEAT_SECONDS = 1
+_REMINDER_SECONDS = 30
+
+
+class _LastCause(logging.Handler):
+    """kafka-python raises a bare timeout when it cannot connect, and only logs why."""
+
+    error: BaseException | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        causes = [each for each in record.args or () if isinstance(each, BaseException)]
+        if causes and "Bootstrap connection" in str(record.msg):
+            self.error = causes[0]
+
+
+_last_cause = _LastCause()
+# Its log is kept out of ours: it repeats itself many times a second, and at debug level prints passwords and texts.
+logging.getLogger("kafka").addHandler(_last_cause)
+logging.getLogger("kafka").setLevel(logging.WARNING)
+logging.getLogger("kafka").propagate = False
+
+
+def _shared(connection: Connection) -> dict[str, Any]:
+    return {
+        "bootstrap_servers": connection.servers,
+        "client_id": connection.prefix,
+        "reconnect_backoff_max_ms": 1000,
+        "bootstrap_timeout_ms": 10_000,
+        **connection.security(),
+    }
+
+
+def new_consumer(connection: Connection, **settings: Any) -> KafkaConsumer:
+    defaults = {
+        "auto_offset_reset": "earliest",
+        "enable_auto_commit": False,
+        "isolation_level": "read_committed",
+        "allow_auto_create_topics": False,
+        "metrics_enabled": False,
+        "session_timeout_ms": SESSION_SECONDS * 1000,
+        "heartbeat_interval_ms": HEARTBEAT_SECONDS * 1000,
+    }
+    return KafkaConsumer(**_shared(connection) | defaults | settings)
+
+
+def new_producer(connection: Connection, **settings: Any) -> KafkaProducer:
+    """Idempotent, and acknowledged by all replicas."""
+    defaults = {"allow_auto_create_topics": False, "metrics_enabled": False, "batch_size": 131_072}
+    return KafkaProducer(**_shared(connection) | defaults | settings)
+
+
+def refuse_if_forbidden(error: BaseException) -> None:
+    """Trying again does not mend a missing permission."""
+    if isinstance(error, AuthorizationError):
+        raise WhiskError(f"Kafka denies this user a permission that whisk needs: {error}") from None
+
+
+def open_admin(connection: Connection, seconds: float) -> KafkaAdminClient:
+    patience = {"bootstrap_timeout_ms": seconds * 1000, "request_timeout_ms": 10_000}
+    return KafkaAdminClient(**_shared(connection) | patience)
+
+
+def connect(connection: Connection) -> KafkaAdminClient:
+    """Wait until a broker answers, saying why it does not. Wrong credentials or certificates end the wait."""
+    started = time.monotonic()
+    remind_at = started
+    seconds = 1
+    while True:
+        _last_cause.error = None
+        try:
+            return open_admin(connection, seconds)
+        except KafkaError as error:
+            cause = _last_cause.error or error
+        problem = f"cannot reach Kafka at {connection.kafka}: {cause}"
+        if isinstance(cause, SaslAuthenticationFailedError | UnsupportedSaslMechanismError):
+            raise WhiskError(f"Kafka at {connection.kafka} refused the user {connection.sasl_user!r}: {cause}")
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            raise WhiskError(f"{problem}; name the broker's certificate authority with --tls-ca")
+        now = time.monotonic()
+        if connection.connect_timeout is not None and now - started >= connection.connect_timeout:
+            raise WhiskError(f"{problem}; check that it runs, and whether it needs TLS or SASL")
+        if now >= remind_at:
+            log.warning("%s; retrying", problem)
+            remind_at = now + _REMINDER_SECONDS
+        seconds = min(2 * seconds, 8)

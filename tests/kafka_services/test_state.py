@@ -1,0 +1,53 @@
+"""The state log and the restoring of shards, on the real broker."""
+
+import random
+from contextlib import closing
+
+from tests.kafka_services.comments import comments
+from tests.kafka_services.rig import wait_for
+from whisk_schemas.inputs import Texts
+from whisk_services.kafka.clients import connect, new_producer
+from whisk_services.kafka.records import Sender
+from whisk_services.kafka.state_log import StateLog
+from whisk_services.kafka.topics import MAX_VALUE_BYTES
+
+
+def test_pieces_of_any_size_come_back_as_last_committed(pipeline):
+    chance, expected = random.Random(3), {}
+    sizes = [None, 0, 10, MAX_VALUE_BYTES, MAX_VALUE_BYTES + 1, 3 * MAX_VALUE_BYTES]
+    for ending in ("commit", "commit", "abort", "commit", "crash", "commit", "commit"):
+        producer = new_producer(pipeline.connection, transactional_id=pipeline.connection.named("test"))
+        sender, state = Sender(producer, pipeline.topics), StateLog("clusterer-state", 0)
+        producer.init_transactions()
+        assert state.restore(pipeline.connection, lambda: None) == expected
+        assert state.size == sum(map(len, expected.values()))
+        drawn = {("s", name): chance.choice(sizes) for name in "abcd"}
+        pieces = {key: None if size is None else chance.randbytes(size) for key, size in drawn.items()}
+        producer.begin_transaction()
+        state.write(sender, pieces)
+        sender.flush()
+        if ending != "crash":
+            getattr(producer, f"{ending}_transaction")()
+        if ending == "commit":
+            expected = {key: value for key, value in pieces.items() if value is not None}
+        producer.close(0)
+
+
+def test_lost_state_is_rebuilt_and_added_partitions_are_refused(pipeline):
+    pipeline.send(Texts("s", comments(50)))
+    pipeline.start("preprocessor")
+    clusterer = pipeline.start("clusterer")
+    wait_for(lambda: pipeline.read("assignments"), "the first count")
+    assert clusterer.stop() == 0
+
+    state, batches = pipeline.topics["clusterer-state"].name, pipeline.topics["batches"].name
+    with closing(connect(pipeline.connection)) as admin:
+        admin.delete_topics([state])
+        wait_for(lambda: state not in admin.list_topics(), "the topic to go")
+        clusterer = pipeline.start("clusterer")
+        clusterer.logged("has lost its state")
+        wait_for(lambda: len(pipeline.read("assignments")) == 2, "the second count")
+        assert clusterer.stop() == 0
+
+        admin.create_partitions({state: 3, batches: 3})
+    assert "had 2 partitions and now has 3" in pipeline.whisk("run", "clusterer", status=2).stderr
