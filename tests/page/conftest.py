@@ -35,6 +35,6 @@ def page(browser):
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    running = Server(tmp_path_factory.mktemp("page") / "data")
+    running = Server(tmp_path_factory.mktemp("page") / "data", "--themes", "3")
     yield running
     running.kill()

@@ -50,7 +50,7 @@ def test_a_chosen_file_becomes_themes_and_an_export(page, server, stream, tmp_pa
     themes = server.summary("town-plan")["themes"]
     expect(page.locator(".overview .count")).to_have_text([str(theme["count"]) for theme in themes])
 
-    page.get_by_text("Export").click()
+    page.get_by_text("Export", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Web page").click()
     download.value.save_as(tmp_path / "export.html")

@@ -26,6 +26,7 @@ export function streamApi(stream) {
   const get = (path, parameters) => call("GET", address(`${base}/${path}`, parameters));
   return {
     summary: (by) => get("summary", { by, fresh: false }),
+    settle: () => get("summary"),
     answer: (query) => get("summary", { query }),
     fields: async () => (await get("fields")).fields,
     texts: (parameters) => get("texts", parameters),

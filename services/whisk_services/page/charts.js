@@ -1,10 +1,11 @@
 // Trend lines, size bars and breakdowns.
 
 import { h } from "./dom.js";
-import { bucketName, counted, number } from "./format.js";
+import { axisEnds, bucketName, counted, number } from "./format.js";
 import { isolated } from "./widgets.js";
 
 const COLOURS = 6;
+const LOWEST_TOP = 6; // of a trend line, so that two or three texts do not look like a surge
 const [MISSING, OTHER] = ["(none)", "(other)"];
 const LEANINGS = [
   [/^(support(s|ive)?|for|pro|yes|agree|positive|in favou?r)$/i, "for"],
@@ -16,7 +17,9 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 export function trendLine(trend, timeline) {
   if (!timeline || trend.length < 3) return null;
   const peak = Math.max(...trend, 1);
-  const points = trend.map((count, i) => `${(120 * i) / (trend.length - 1)},${(31 - (29 * count) / peak).toFixed(1)}`);
+  const points = trend.map(
+    (count, i) => `${(120 * i) / (trend.length - 1)},${(31 - (29 * count) / Math.max(peak, LOWEST_TOP)).toFixed(1)}`,
+  );
   const label = `Peak of ${counted(peak, "text")} from ${bucketName(timeline, trend.indexOf(peak))}`;
   return h(
     "div.trend",
@@ -26,6 +29,11 @@ export function trendLine(trend, timeline) {
       { viewBox: "0 0 120 32", preserveAspectRatio: "none", "aria-hidden": "true" },
       h("path.area", { d: `M0,32L${points.join("L")}L120,32z` }),
       h("path.line", { d: `M${points.join("L")}` }),
+    ),
+    h(
+      "div.span",
+      null,
+      axisEnds(timeline, trend.length).map((end) => h("span", null, end)),
     ),
   );
 }
@@ -83,6 +91,16 @@ export function sizeBar(theme, largest, fields) {
     { colour: "accent-pale", count: theme.count - theme.distinct },
   ];
   return stack(parts.length ? parts : plain.filter((part) => part.count), theme.count / largest);
+}
+
+/** What the colours of the size bars mean. */
+export function colourKey(fields) {
+  const [colours = []] = fields.values();
+  return h(
+    "ul.legend",
+    null,
+    [...colours].map(([value, colour]) => h("li", { style: fill({ colour }) }, isolated(value))),
+  );
 }
 
 export function breakdowns(theme, fields) {

@@ -2,17 +2,18 @@
 
 import { h } from "./dom.js";
 import { number, when } from "./format.js";
-import { badge, button, dotted } from "./widgets.js";
+import { badge, button, dotted, isolated } from "./widgets.js";
 
-export function quoteList(quotes, open) {
+/** Each quote also shows its text's value for any of `fields`. */
+export function quoteList(quotes, open, fields = []) {
   return h(
     "div.quotes",
     null,
-    quotes.map((quote) => quoteView(quote, () => open(quote))),
+    quotes.map((quote) => quoteView(quote, () => open(quote), fields)),
   );
 }
 
-function quoteView(quote, open) {
+function quoteView(quote, open, fields) {
   // Dragging over the words to copy them is not a click.
   const onclick = () => getSelection().isCollapsed && open();
   return h(
@@ -26,15 +27,20 @@ function quoteView(quote, open) {
         class: "source",
         title: "Show in its source",
       }),
-      quoteBadges(quote),
+      quoteBadges(quote, fields),
     ),
   );
 }
 
 const changeTo = ({ notes }) => (notes?.cuts ? "shortened" : notes?.parts ? "joined" : "generated");
 
-export const quoteBadges = (quote) => [
-  quote.notes?.side && badge(String(quote.notes.side)),
+function sidesOf({ meta, notes }, fields) {
+  const values = [...fields.map((field) => meta?.[field]), notes?.side];
+  return [...new Set(values.filter((value) => value != null && value !== "" && typeof value !== "object").map(String))];
+}
+
+export const quoteBadges = (quote, fields = []) => [
+  sidesOf(quote, fields).map((side) => badge(isolated(side))),
   quote.copies > 1 && badge(`${number(quote.copies)} copies`, "strong"),
   quote.verbatim === false && badge(`${changeTo(quote)}, not verbatim`, "warm"),
   quote.pinned && badge("pinned", "strong"),

@@ -1,8 +1,8 @@
 // A summary as a page: the same view for a live stream and for a saved file.
 
-import { breakdowns, palettes, sizeBar, trendLine } from "./charts.js";
+import { breakdowns, colourKey, palettes, sizeBar, trendLine } from "./charts.js";
 import { h } from "./dom.js";
-import { bucketName, counted, number, share, streamName, tally } from "./format.js";
+import { counted, number, share, streamName, tally } from "./format.js";
 import { openSearch, openSource, openTexts, searchBox } from "./panel.js";
 import { quoteList } from "./quotes.js";
 import { state } from "./state.js";
@@ -14,7 +14,7 @@ export function reportView(summary, { tools, aside } = {}) {
   const themes = summary.themes.filter((theme) => !theme.hidden);
   const fields = palettes(themes);
   const search = searchBox(
-    state.library.answer ? "Search or ask a question" : "Search the quoted texts",
+    state.library.answer ? "Search or ask" : "Search the quoted texts",
     (words) => words && openSearch(words),
   );
   return h(
@@ -39,14 +39,13 @@ export function reportView(summary, { tools, aside } = {}) {
 }
 
 function titleBlock(summary) {
-  const { counts, themes, timeline } = summary;
+  const { counts, themes } = summary;
   const size = `${counted(counts.received, "text")}, ${themes.length ? counted(themes.length, "theme") : "no themes"}`;
-  const since = timeline?.axis === "time" && `trends from ${bucketName(timeline, 0)}`;
   return h(
     "div",
     null,
     h("h1", null, isolated(streamName(summary.stream))),
-    h("p.tally", null, h("b", null, size), h("span", null, dotted([...tally(counts), since]))),
+    h("p.tally", null, h("b", null, size), h("span", null, dotted(tally(counts)))),
   );
 }
 
@@ -74,6 +73,12 @@ const marks = (theme) => [
   theme.noise && badge("leftovers"),
 ];
 
+/** Starts with a capital, unless its first word is spelled like "iPhone". */
+const nameOf = (label) => h("bdi.label", { class: !/^\S+\p{Lu}/u.test(label) && "lower" }, label);
+
+/** Explains why a theme with many texts ranks low. */
+const copiesNote = ({ count, distinct }) => distinct < 0.75 * count && badge(`${number(distinct)} distinct`);
+
 function goTo(id) {
   const card = document.getElementById(id);
   card.scrollIntoView();
@@ -88,7 +93,7 @@ function overview(themes, summary, fields) {
       { key: theme.id },
       button(
         [
-          h("span.name", null, h("bdi.label", null, theme.label), marks(theme)),
+          h("span.name", null, nameOf(theme.label), marks(theme), copiesNote(theme)),
           h("span.count", null, number(theme.count)),
           sizeBar(theme, largest, fields),
         ],
@@ -99,6 +104,7 @@ function overview(themes, summary, fields) {
     "nav.overview",
     { "aria-label": "Themes" },
     h("h2.eyebrow", null, "Themes"),
+    fields.size > 0 && colourKey(fields),
     h("ol", null, themes.map(row)),
     h(
       "p.jumps",
@@ -110,12 +116,7 @@ function overview(themes, summary, fields) {
 }
 
 function card(id, title, { badges, facts, extras }, ...body) {
-  const heading = h(
-    "div.heading",
-    null,
-    h("h2", null, h("bdi.label", null, title), badges),
-    facts && h("p.size", null, facts),
-  );
+  const heading = h("div.heading", null, h("h2", null, nameOf(title), badges), facts && h("p.size", null, facts));
   return h(
     "section.card",
     { key: id, id, tabindex: -1, "aria-label": title },
@@ -147,7 +148,7 @@ function themeCard(theme, summary, fields) {
     theme.label,
     { badges: marks(theme), facts, extras: [trendLine(theme.trend, summary.timeline), themeMenu(theme, summary)] },
     breakdowns(theme, fields),
-    quoteList(theme.quotes, openSource),
+    quoteList(theme.quotes, openSource, [...fields.keys()]),
     readAll(theme.id, theme.label, theme.count),
   );
 }

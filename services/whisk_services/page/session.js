@@ -115,6 +115,9 @@ function oneAtATime(task) {
 }
 
 export async function showAdded(stream) {
+  await streamApi(stream)
+    .settle()
+    .catch(() => {}); // On Kafka the stream may not be there yet.
   expectChange();
   if (stream !== state.stream) navigate({ stream });
   await refreshLists();

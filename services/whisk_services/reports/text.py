@@ -26,6 +26,8 @@ def report(summary: Summary, screen: Screen) -> list[str]:
     themes = wording.shown_themes(summary)
     if len(themes) > 2:
         lines += ["", *overview(themes, summary, screen)]
+        if any("░" in line for line in lines):
+            lines += screen.paragraph("█ distinct texts, which set the order  ░ copies", FAINT, _INDENT)
     for theme in themes:
         lines += ["", *theme_section(theme, summary, screen)]
     if note := wording.hidden_note(summary):
