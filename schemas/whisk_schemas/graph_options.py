@@ -64,7 +64,7 @@ class GraphOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkno
 
     matcher: Annotated[Matcher, _about("how a path is matched to a sentence")] | None = None
     ties: Annotated[Ties, _about("which of two sentences that match equally is quoted")] | None = None
-    fallback: Annotated[bool, _about("rank the sentences of a cluster that has no path")] | None = None
+    fallback: Annotated[bool, _about("add typical sentences where a cluster has too few paths")] | None = None
     quote_unit: Annotated[QuoteUnit, _about("quote a sentence, its whole text, or its speaker's turn")] | None = None
     min_quote_words: Annotated[int, _between(1, 100_000, "fewest words in a quote")] | None = None
     max_quote_words: Annotated[int, _between(1, 100_000, "most words in a quote")] | None = None

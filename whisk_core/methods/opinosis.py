@@ -47,7 +47,7 @@ def write_sentences(cluster: ClusterGraph, paths: Sequence[Path]) -> list[Candid
         fresh = not any(_repeats(clause.terms, other.terms, recipe.max_path_similarity) for other in kept)
         if fits and fresh and wording(clause.text) not in rejected and len(kept) < recipe.top_paths:
             kept.append(clause)
-    return [_candidate(cluster, clause) for clause in kept] or extract_sentences(cluster, [])
+    return [_candidate(cluster, clause) for clause in kept] + extract_sentences(cluster, [])
 
 
 def _repeats(terms: frozenset[int], said: frozenset[int], max_jaccard: float) -> bool:

@@ -11,12 +11,11 @@ from whisk_core.quotes.spans import word_count
 from whisk_core.thesis.cluster_graph import ClusterGraph
 from whisk_schemas.stages import Path
 
-# A clause has one of these runs of tags, with anything between them.
-_PATTERNS = (("NN", "VB", "JJ"), ("JJ", "TO", "VB"), ("JJ", "NN"), ("RB", "IN", "NN"))
-_WELL_FORMED = re.compile("|".join(".*".join(pattern) for pattern in _PATTERNS))
-_NO_SUBJECT = ("VBZ", "VBP", "VBD", "MD", "IN", "TO")
+# A clause has one of these runs of tags, with anything between them. In the last, an article would leave a mere name
+# ("the new homes") where an opinion is wanted ("great food").
+_WELL_FORMED = re.compile("NN.*VB.*JJ|JJ.*TO.*VB|RB.*IN.*NN|VB.*JJ.*NN|^(?!.*DT).*JJ.*NN")
+_NO_SUBJECT = ("VBZ", "VBP", "VBD", "MD", "IN", "TO", "RB VB")
 _NEAR_NEGATIONS = ("barely", "hardly", "rarely", "scarcely", "seldom")
-_NEGATION_REACH = 4  # words before a path, within its clause
 MAX_STITCHED = 3
 
 
@@ -47,9 +46,9 @@ class Clauses:
         # Stepping over a negation reverses the meaning, and stepping over a noun or verb can change the subject.
         self._barrier = negated | cluster.tagged("NN", "VB")[graph.nodes]
         places = np.arange(len(negated))
-        last_negation = np.maximum.accumulate(np.where(negated, places, -_NEGATION_REACH - 1))
+        last_negation = np.maximum.accumulate(np.where(negated, places, -1))
         last_pause = np.maximum.accumulate(np.where(self._pause[graph.nodes], places, -1))
-        self._denied = ~negated & (last_negation > last_pause) & (places - last_negation <= _NEGATION_REACH)
+        self._denied = ~negated & (last_negation > last_pause)  # no path may start after a negation in its clause
 
     def trimmed(self, nodes: list[int]) -> tuple[int, ...]:
         """A path less the pauses and conjunctions that end it."""

@@ -1,4 +1,4 @@
-"""From a cluster's best paths to the sentences that say them, or, where it has no path, to its most typical ones."""
+"""From a cluster's best paths to the sentences that say them, and, where it has too few, to its most typical ones."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -32,9 +32,11 @@ def extract_sentences(cluster: ClusterGraph, paths: Sequence[Path]) -> list[Cand
             if similarity[best] > 0:
                 notes = {"graph": path.graph, "path": " ".join(path.words), "redundancy": path.redundancy}
                 found.append((int(sentences[best]), path.score * float(similarity[best]), notes))
-    if not found and cluster.recipe.fallback:
-        found = [(sentence, score, {"graph": FALLBACK}) for sentence, score in _most_typical(cluster, sentences)]
-    return _candidates(cluster, sorted(found, key=lambda each: -each[1]))
+    found.sort(key=lambda each: -each[1])
+    if cluster.recipe.fallback:
+        rest = _most_typical(cluster, sentences, list(dict.fromkeys(sentence for sentence, _, _ in found)))
+        found += [(sentence, score, {"graph": FALLBACK}) for sentence, score in rest]
+    return _candidates(cluster, found)
 
 
 def _quotable(cluster: ClusterGraph) -> tuple[np.ndarray, np.ndarray]:
@@ -82,13 +84,16 @@ class _Typicality:
         self._centre[self._term[self._sentence == sentence]] *= _COVERED
 
 
-def _most_typical(cluster: ClusterGraph, sentences: np.ndarray) -> list[tuple[int, float]]:
+def _most_typical(cluster: ClusterGraph, sentences: np.ndarray, quoted: list[int]) -> list[tuple[int, float]]:
     """Read the cluster as one document: take its most central sentence, discount that one's words, and go on."""
     typicality = _Typicality(cluster)
     if cluster.job.query is not None:
         sentences = np.intersect1d(sentences, typicality.holding(cluster.queries or []))
+    for sentence in quoted:
+        typicality.cover(sentence)
+    sentences = np.setdiff1d(sentences, quoted)
     chosen = []
-    for _ in range(min(cluster.recipe.top_paths, len(sentences))):
+    for _ in range(min(cluster.recipe.top_paths - len(quoted), len(sentences))):
         scores = typicality.of(sentences)
         best = scores.argmax()
         chosen.append((int(sentences[best]), float(scores[best]) * len(cluster.job.excerpts)))

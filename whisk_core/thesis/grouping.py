@@ -13,6 +13,7 @@ from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
 
 MAX_COMPARISONS = 4e9  # of one text's word with another's; past this, only every n-th text can be a neighbour
+_POST_FIELDS = ("link_id", "story_id", "thread")  # where exports name the post that a comment is under
 _ROUNDING = 1e-9
 
 
@@ -36,8 +37,12 @@ def _link_threads(texts: Sequence[Text], recipe: Recipe) -> np.ndarray:
 
 
 def _top_level(texts: Sequence[Text]) -> np.ndarray:
-    """The comment at the head of each text's thread. A reply whose parent is not among the texts heads its own."""
-    places = {text.id: place for place, text in enumerate(texts) if text.id is not None}
+    """The comment at the head of each text's thread. A reply to a post, or to a missing text, heads its own."""
+    metas = [text.meta for text in texts if text.meta]
+    posts = {str(meta[field]).removeprefix("t3_") for meta in metas for field in _POST_FIELDS if field in meta}
+    if len(openers := [text.id for text in texts if text.parent is None]) == 1:
+        posts.add(str(openers[0]))
+    places = {text.id: place for place, text in enumerate(texts) if text.id is not None and text.id not in posts}
     above = np.array([places.get(text.parent or "", place) for place, text in enumerate(texts)], np.int64)
     for _ in range(len(texts).bit_length()):  # each round doubles the distance climbed, and a loop of replies ends too
         above = above[above]

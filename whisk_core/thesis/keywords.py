@@ -38,14 +38,16 @@ def chi_squared(terms: Terms) -> np.ndarray:
 
 
 def lexrank(terms: Terms) -> np.ndarray:
-    """Each term's centrality in the numeric graph, with edges read both ways."""
+    """Each term's centrality in the numeric graph, with edges read both ways and jumps to a random word of the texts."""
     from scipy.sparse import csr_array
 
     from whisk_core.news.centrality import stationary
 
     graph = build_graph(terms.term, terms.analysis.token_ends, len(terms.names), terms.content)
+    if not len(graph.nodes):
+        return np.full(graph.size, -np.inf)
     edges = csr_array((graph.edge_weights.astype(np.float64), graph.targets, graph.edge_ends), shape=(graph.size,) * 2)
-    return np.where(graph.counts > 0, stationary(edges + edges.T), -np.inf) if graph.size else np.zeros(0)
+    return np.where(graph.counts > 0, stationary(edges + edges.T, graph.counts), -np.inf)
 
 
 FINDERS = {"chi-squared": chi_squared, "lexrank": lexrank}

@@ -29,7 +29,6 @@ class Steps:
 @dataclass(frozen=True, kw_only=True)
 class GraphMethod(Method):
     steps: Steps  # for a Corpus, which builds the graphs itself
-    configure: Callable[[Settings], Method] | None = None
 
 
 def graph_method(steps: Steps) -> GraphMethod:

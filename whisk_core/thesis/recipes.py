@@ -73,8 +73,8 @@ PRESETS = {"chapter-4": _CHAPTER_4, "table-5.2": _TABLE_5_2, "opinosis-paper": _
 _EVERYDAY = {"tokenizer": "whisk", "tagger": "lexicon", "fallback": True, "ties": "typical", "max_quotes": None}
 DEFAULTS = {
     "thesis": replace(_CHAPTER_4, **_EVERYDAY, dynamic_redundancy=True, top_paths=20, max_path_similarity=0.3),
-    "opinosis": replace(_OPINOSIS, **_EVERYDAY, grouping="themes"),
-    "spork": replace(_SPORK, **_EVERYDAY, start_end_restrict=False, min_points=5, selection="top-scores"),
+    "opinosis": replace(_OPINOSIS, **_EVERYDAY),
+    "spork": replace(_SPORK, **_EVERYDAY, min_points=5, selection="top-scores"),
 }
 
 

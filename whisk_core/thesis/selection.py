@@ -1,6 +1,6 @@
 """The overall summary: the thesis's TopScores and RoundRobin."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from whisk_core.methods import Offers
@@ -19,21 +19,23 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
 
 
 def choose(clusters: Sequence[Candidates], settings: Settings) -> list[Quote]:
-    """Quotes that came from a path, or failing any that fit, those of the fallback."""
+    """Quotes that came from a path go first. Those of the fallback take what room is left."""
     recipe = recipe_for(settings)
     by_size = sorted(clusters, key=lambda found: -found.payload.get("words", 0))
-    for fallback in (False, True):
-        queues = [[each for each in found.candidates if _is_fallback(each) == fallback] for found in by_size]
-        if recipe.selection == "round-robin":
-            ranked = [each for each in chain.from_iterable(zip_longest(*queues)) if each]
-        else:
-            ranked = sorted(chain.from_iterable(queues), key=lambda each: -each.score)
-        distinct: dict[str, Quote] = {}
-        for candidate in ranked:
-            distinct.setdefault(wording(candidate.quote.text), candidate.quote)
-        if quotes := within_budget(distinct.values(), settings.words):
-            return quotes[: recipe.max_quotes]
-    return []
+    queues = [[each for each in found.candidates if not _is_fallback(each)] for found in by_size]
+    if recipe.selection == "round-robin":
+        ranked = [each for each in chain.from_iterable(zip_longest(*queues)) if each]
+    else:
+        ranked = _by_score(chain.from_iterable(queues))
+    ranked += _by_score(each for found in by_size for each in found.candidates if _is_fallback(each))
+    distinct: dict[str, Quote] = {}
+    for candidate in ranked:
+        distinct.setdefault(wording(candidate.quote.text), candidate.quote)
+    return within_budget(distinct.values(), settings.words)[: recipe.max_quotes]
+
+
+def _by_score(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda each: -each.score)
 
 
 def _is_fallback(candidate: Candidate) -> bool:

@@ -30,7 +30,7 @@ class Widener:
         parts = [_whole(each, theme) for each in turn]
         text = parts[0].text
         for before, after, part in zip(turn, turn[1:], parts[1:], strict=False):
-            text += (" " if after.seq == before.seq + 1 else "… ") + part.text
+            text += (" " if after.seq == before.seq + 1 else " … ") + part.text
         notes = {"parts": [{"id": part.id, "start": part.start, "end": part.end} for part in parts]}
         # The time and the place in the recording are those at which the turn begins.
         own = _whole(excerpt, theme)
@@ -41,9 +41,10 @@ class Widener:
         for step in (1, -1):
             last = excerpt
             while len(turn) < MAX_TURN_UTTERANCES and (following := self._next(last, step)):
-                if words + word_count(following.source.text) > self._max_words:
+                more = word_count(following.source.text) + abs(following.seq - last.seq) - 1  # the ellipsis counts
+                if words + more > self._max_words:
                     break
-                words += word_count(following.source.text)
+                words += more
                 turn.append(last := following)
         return sorted(turn, key=lambda each: each.seq)
 

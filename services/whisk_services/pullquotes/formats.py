@@ -12,7 +12,7 @@ from whisk_schemas.graph_options import Graph, Selection
 from whisk_schemas.inputs import DEFAULT_STREAM
 from whisk_schemas.summary import Quote
 from whisk_services.reports import wording
-from whisk_services.reports.html import _digest as digest
+from whisk_services.reports.html import digest
 from whisk_services.reports.spreadsheet import inert
 from whisk_services.reports.terminal import printable
 
@@ -37,7 +37,20 @@ def write_lines(hearings: Hearings, out: TextIO) -> None:
 
 def write_csv(hearings: Hearings, out: TextIO) -> None:
     methods = list(product(GRAPHS, SELECTIONS))
-    columns = ["stream", "quote", "speaker", "role", "stance", "position", "video", "id", "start", "end", "verbatim"]
+    columns = [
+        "stream",
+        "quote",
+        "speaker",
+        "role",
+        "stance",
+        "position",
+        "video",
+        "id",
+        "start",
+        "end",
+        "verbatim",
+        "fallback",
+    ]
     columns += [f"{graph}_{selection}".replace("-", "_") for graph, selection in methods]
     out.write(",".join(columns) + "\n")
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
@@ -45,7 +58,8 @@ def write_csv(hearings: Hearings, out: TextIO) -> None:
         for quote, chosen_by in pulled:
             details = map((quote.meta or {}).get, ("role", "stance", "position", "video"))
             cells = [name, quote.text, quote.author, *details, quote.id, quote.start, quote.end]
-            cells += [str(quote.verbatim).lower(), *(int(method in chosen_by) for method in methods)]
+            cells += [int(quote.verbatim), int((quote.notes or {}).get("graph") == "fallback")]
+            cells += [int(method in chosen_by) for method in methods]
             writer.writerow(map(inert, cells))
 
 
