@@ -44,7 +44,8 @@ def prepare(batch: Texts) -> Prepared:
     find_passages(
         *(scanned.starts, scanned.tokens, scanned.sentences, scanned.sentence_ends),
         *(scanned.languages, scanned.keys, scanned.traits),
-        *(fingerprint, sketch, passage_ends, spans, word_ends, words, np.zeros(len(scanned.keys), np.int32)),
+        *(fingerprint, sketch, passage_ends, spans, word_ends, words),
+        *(np.zeros(len(scanned.keys), np.int32), np.zeros(SKETCH_BYTES, np.int64)),
     )
     passages = passage_ends[-1]
     return Prepared(

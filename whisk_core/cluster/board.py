@@ -6,7 +6,6 @@ import msgspec
 import numpy as np
 
 from whisk_core.cluster.clock import rising
-from whisk_core.cluster.grouping import smallest_theme
 from whisk_core.cluster.identity import carry_ids
 from whisk_core.cluster.jobs import Dispatch, Sent
 from whisk_core.cluster.model import Model
@@ -43,17 +42,12 @@ class Board(msgspec.Struct):
 
     def regroup(self, model: Model, steering: Steering, in_slot: Tally) -> dict[int, int | None]:
         """Give the model's slots their lasting groups. Returns the theme that each new one split from."""
-        slots, texts, distinct = model.slots, in_slot.mentions[:-1], int(in_slot.distinct.sum())
-        labels = found = model.regroup(texts, distinct)
-        if model.bounded and model.ledger.sides.size:  # the passages of one or two long texts are no theme
-            bins = labels.max(initial=-1) + 1
-            mentions = tally(model.ledger, np.append(labels, -1)[slots.slot_of], bins).mentions
-            labels = np.where(mentions[labels] < smallest_theme(distinct), UNTHEMED, labels)
+        slots, texts, labels = model.slots, in_slot.mentions[:-1], model.regroup(in_slot)
         before = slots.table["group"].copy()
         lineage = carry_ids(before, labels, texts, self.next_theme, steering.steered())
         slots.table["group"][:], self.next_theme, model.moved = lineage.groups, lineage.next_id, True
         self._hold_pinned(model, steering, before)
-        noise = lineage.groups[found == NOISE]
+        noise = lineage.groups[labels == NOISE]
         self.noise = int(noise[0]) if len(noise) else None
         for theme, survivor in lineage.ended.items():
             if survivor is not None:

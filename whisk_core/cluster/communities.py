@@ -11,9 +11,13 @@ from whisk_core.text.table import unit
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 0.1
-RESOLUTIONS = (0.25, 0.5, 0.8, 1.2, 2.0, 3.2, 5.0, 8.0, 12.0)
+RESOLUTIONS = (0.15, 0.4, 0.8, 1.2, 2.0, 3.5, 6.0, 10.0)
 _USUAL_RESOLUTION = 0.9
 _DOUBT = 0.006  # margin given up for each e-fold away from the usual resolution
+_SURE = 5000  # texts at which that doubt is halved
+_DETAIL = 0.007  # margin that an e-fold more themes are worth
+_CHANCE = 0.22  # margin that small themes have by luck, for each theme a text
+_JOIN_SHARE, _JOIN_GAIN = 0.04, 0.001
 _CHANGE_MARGIN = 0.04  # a live stream changes resolution only for this much gain, since texts then change theme
 
 
@@ -86,27 +90,59 @@ class Graph:
 
     def margin(self, labels: np.ndarray) -> float:
         """How much more a text is like the rest of its theme than like the next best theme, on average."""
-        masses, everyone = self.masses, np.arange(len(labels))
-        totals = np.bincount(labels, masses).astype(np.float32)
-        sizable = np.bincount(labels) > 1
-        likeness = self.directions @ group_sums(self.directions, masses, labels).T
+        return self._margin(labels, self.directions @ group_sums(self.directions, self.masses, labels).T)
+
+    def _margin(self, labels: np.ndarray, likeness: np.ndarray) -> float:
+        """`likeness` is each point's summed cosine with each theme's texts."""
+        masses, everyone, themes = self.masses, np.arange(len(labels)), likeness.shape[1]
+        totals = np.maximum(np.bincount(labels, masses, themes), 1e-3).astype(np.float32)
+        sizable = np.bincount(labels, minlength=themes) > 1
         own = (likeness[everyone, labels] - masses) / np.maximum(totals[labels] - masses, 1e-3)
-        likeness *= sizable / totals
-        likeness[everyone, labels] = 0
-        return float(np.average(np.where(sizable[labels], own - likeness.max(axis=1), 0), weights=masses))
+        others = likeness * (sizable / totals)
+        others[everyone, labels] = 0
+        return float(np.average(np.where(sizable[labels], own - others.max(axis=1), 0), weights=masses))
+
+    def join_halves(self, labels: np.ndarray) -> np.ndarray:
+        """Leiden cuts a large subject into even parts. Join such neighbours while that widens the margin."""
+        sums = group_sums(self.directions, self.masses, labels)
+        likeness = self.directions @ sums.T
+        while True:
+            shares = np.bincount(labels, self.masses, len(sums)) / self.masses.sum()
+            closeness = unit(sums) @ unit(sums).T - 2 * np.eye(len(sums))
+            best, widest = None, self._margin(labels, likeness) + _JOIN_GAIN
+            for keeper in np.flatnonzero(shares >= _JOIN_SHARE).tolist():
+                leaver, joined = int(closeness[keeper].argmax()), likeness.copy()
+                joined[:, keeper] += joined[:, leaver]
+                if (
+                    closeness[keeper, leaver] > 0
+                    and (margin := self._margin(np.where(labels == leaver, keeper, labels), joined)) > widest
+                ):
+                    best, widest = (keeper, leaver, joined), margin
+            if best is None:
+                return labels
+            keeper, leaver, likeness = best
+            labels, sums[keeper], sums[leaver] = (
+                np.where(labels == leaver, keeper, labels),
+                sums[keeper] + sums[leaver],
+                0,
+            )
 
 
 def choose(graph: Graph, start: np.ndarray | None, current: float | None) -> tuple[np.ndarray, float]:
-    """The partition with the widest margin, and its resolution."""
+    """The partition with the widest margin, less what chance would give, and its resolution."""
     graph.links  # noqa: B018 - built once, before the threads need it
     tried = [each for each in RESOLUTIONS if each * 40 <= max(len(graph.masses), 50)]
-    partitions = in_threads(lambda resolution: graph.communities(resolution, start), tried)
-    margins = np.array([graph.margin(labels) for labels in partitions])
-    merits = margins - _DOUBT * np.abs(np.log(np.array(tried) / _USUAL_RESOLUTION))
-    if current in tried:
-        merits[tried.index(current)] += _CHANGE_MARGIN * margins.max()
-    best = int(merits.argmax())
-    return partitions[best], tried[best]
+
+    def attempt(resolution: float) -> tuple[np.ndarray, float]:
+        labels = graph.communities(resolution, start)
+        themes, margin = max(1, np.count_nonzero(np.bincount(labels) > 1)), graph.margin(labels)
+        size = graph.masses.sum()
+        chance = _CHANCE * themes / size + _DOUBT * abs(np.log(resolution / _USUAL_RESOLUTION)) / (1 + size / _SURE)
+        return labels, margin + _DETAIL * np.log(themes) - chance + _CHANGE_MARGIN * margin * (resolution == current)
+
+    attempts = in_threads(attempt, tried)
+    best = int(np.argmax([merit for _, merit in attempts]))
+    return attempts[best][0], tried[best]
 
 
 def aim_for(graph: Graph, wanted: int, start: np.ndarray | None, least_mass: float) -> tuple[np.ndarray, float]:

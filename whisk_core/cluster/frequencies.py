@@ -8,7 +8,7 @@ from whisk_core.hashing import KeyTable
 from whisk_schemas.stages import Vocabulary
 
 MAX_WORDS = 1 << 16  # past this, the rarer half is forgotten
-_LENGTH_POWER = 0.4
+_LENGTH_POWER = 0.5
 _IDF_POWER = 0.25
 _RARE_PER_PASSAGE = 1 / 6000  # a word this rare counts half: it cannot tie texts together
 _MOST_DAMPING = 2.0  # or the words of a new theme would never be heard in a long stream

@@ -1,19 +1,25 @@
 """Which points make a theme: communities, less the points that do not fit, plus tight new groups among those."""
 
+from collections.abc import Callable
+
 import msgspec
 import numpy as np
 
 from whisk_core.cluster.communities import Graph, aim_for, choose, group_sums
+from whisk_core.cluster.nearest import add_rows
 from whisk_core.cluster.points import Points
 from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
 _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities are found again
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
-_STRAY = 0.14  # a point less like its theme than this is unthemed
-_LOOSE = 0.36  # and one less like it than this may leave to start another,
-_TIGHT = 0.42  # with points that are this like it
-_CLEAR_GAIN = 0.15  # and this much more like it than its theme is
+_STRAY = 0.11  # a point less like its theme than this is unthemed
+_LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme
+_TIGHT = 0.33  # how like each other they must be to be considered together,
+_COHERENT = 0.25  # how alike on average,
+_NOVEL = 0.33  # and how unlike every theme their centre must be
+_LEAVING, _MOST_TO_LEAVE = 4, 16  # times the smallest theme, and in texts
+_SEED_SHARE, _MOST_SEEDS = 0.4, 24
 
 
 class Pace(msgspec.Struct):
@@ -46,7 +52,14 @@ def fits(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.n
     return result
 
 
-def regroup(points: Points, texts: np.ndarray, distinct: int, pace: Pace, wanted: int | None) -> np.ndarray:
+def regroup(
+    points: Points,
+    texts: np.ndarray,
+    distinct: int,
+    pace: Pace,
+    wanted: int | None,
+    supported: Callable[[np.ndarray, int], np.ndarray],
+) -> np.ndarray:
     """A group number for each point, or UNTHEMED. `texts` is how many texts each point holds, copies included."""
     mean = points.mean()
     directions = points.directions(mean)
@@ -63,16 +76,23 @@ def regroup(points: Points, texts: np.ndarray, distinct: int, pace: Pace, wanted
             pace.since_choice = 0
         else:
             labels = graph.communities(pace.resolution, start)
-        pace.since_regroup = 0
-    labels[np.bincount(labels + 1, texts[order])[labels + 1] < least] = UNTHEMED
+        labels, pace.since_regroup = labels if wanted else graph.join_halves(labels), 0
+    restore = np.argsort(order)
 
+    def dissolve_unsupported() -> None:
+        labels[~supported(labels[restore], least)[labels]] = UNTHEMED
+
+    dissolve_unsupported()
     fit = fits(directions, masses, labels)
     _adopt(directions, masses, labels, fit)
-    if not wanted:
-        cohesion = np.linalg.norm(points.table["sum"][order] / masses[:, None] - mean, axis=1)
-        _split_off(directions, cohesion, texts[order], labels, fit, least)
     labels[fit < _STRAY] = UNTHEMED
-    return labels[np.argsort(order)]
+    if not wanted:
+        cohesion = np.linalg.norm(points.table["sum"][order] / masses[:, None] - mean, axis=1) ** 2
+        # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
+        share = np.where(fit < _STRAY, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
+        _split_off(directions, masses, cohesion, share, labels, fit)
+    dissolve_unsupported()
+    return labels[restore]
 
 
 def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: np.ndarray) -> None:
@@ -85,17 +105,44 @@ def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: 
 
 
 def _split_off(
-    directions: np.ndarray, cohesion: np.ndarray, texts: np.ndarray, labels: np.ndarray, fit: np.ndarray, least: int
+    directions: np.ndarray,
+    masses: np.ndarray,
+    cohesion: np.ndarray,
+    share: np.ndarray,
+    labels: np.ndarray,
+    fit: np.ndarray,
 ) -> None:
-    """Make a theme of each tight group of loose points. Communities overlook these when they are small."""
-    loose = np.flatnonzero(fit < _LOOSE)
-    likeness = directions[loose] @ directions[loose].T
-    np.fill_diagonal(likeness, cohesion[loose] ** 2)
-    close = (likeness >= _TIGHT) & (likeness >= fit[loose] + _CLEAR_GAIN)
-    support = close @ texts[loose]
-    free = np.ones(len(loose), bool)
-    for seed in np.argsort(-support, kind="stable")[: np.count_nonzero(support >= least)]:
+    """Make a theme of each tight group that is unlike every theme. Communities overlook such groups while they are small.
+
+    A group needs its points' shares to add up to one.
+    """
+    loose = np.argsort(fit, kind="stable")[: min(_MOST_LOOSE, int(np.count_nonzero(fit < _LOOSE)))]
+    pointing, share = directions[loose], share[loose] * 1.001
+    likeness = pointing @ pointing.T
+    np.fill_diagonal(likeness, cohesion[loose])
+    close = likeness >= _TIGHT
+    support = close @ share
+    sums, was = group_sums(directions, masses, labels), labels[loose]
+    free, untried = np.ones(len(loose), bool), support >= _SEED_SHARE
+    for _ in range(_MOST_SEEDS):
+        if not untried.any():
+            break
+        seed = int(np.argmax(np.where(untried, support * (1 - fit[loose]), -1)))
         members = close[seed] & free
-        if free[seed] and texts[loose[members]].sum() >= least:
+        for _ in range(2):
+            centre = unit(share[members] @ pointing[members])
+            rest = sums.copy()
+            add_rows(pointing[members], -masses[loose[members]], was[members], rest)
+            rest[np.linalg.norm(rest, axis=1) < 0.01] = 0
+            rivals = pointing @ unit(rest).T
+            members = free & (pointing @ centre >= np.maximum(rivals.max(axis=1, initial=0), _TIGHT))
+        untried &= ~close[seed] & ~members
+        untried[seed] = False
+        shares = share[members]
+        tight = shares @ likeness[np.ix_(members, members)] @ shares - (shares**2) @ likeness.diagonal()[members] * (
+            len(shares) > 1
+        )
+        pairs = shares.sum() ** 2 - (shares**2).sum() * (len(shares) > 1)
+        if shares.sum() >= 1 and tight >= _COHERENT * pairs and (unit(rest) @ centre).max(initial=0) < _NOVEL:
             free &= ~members
-            labels[loose[members]], fit[loose[members]] = labels.max() + 1, 1
+            labels[loose[members]] = labels.max() + 1

@@ -1,6 +1,7 @@
 """A stream's ledger and what is learnt from it. It moves every STEP texts and on demand, never at a batch's end."""
 
 from bisect import bisect_right
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from whisk_core.cluster.ledger import EMPTY, NOWHERE, WAITING, Ledger
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.cluster.points import Points, Slots
 from whisk_core.cluster.samples import Samples
-from whisk_core.cluster.tally import tally
+from whisk_core.cluster.tally import Tally, tally
 from whisk_core.methods import grouping_of
 from whisk_core.preprocess import prepare
 from whisk_schemas.inputs import Text, Texts
@@ -23,6 +24,7 @@ from whisk_schemas.stages import UNTHEMED
 
 STEP = 8192
 STEP_PASSAGES = 4 * STEP  # long texts move the model sooner, which bounds the memory of a step
+_SIDE_VOICES = 2  # an issue that is nobody's main point needs this many times the texts
 _FEWEST_IDS_TO_RENUMBER = 1 << 15
 
 
@@ -132,11 +134,14 @@ class Model:
                 self.frequencies, self.pace = Frequencies(), Pace(unsettled=True)
             self.moved = True
 
-    def regroup(self, texts_in_slot: np.ndarray, distinct: int) -> np.ndarray:
+    def regroup(self, in_slot: Tally) -> np.ndarray:
         """A group number for each slot. The numbers mean nothing from one call to the next."""
         labels, self.pace.unsettled = np.full(self.slots.table.size, UNTHEMED, np.int64), False
         if len(labels) and isinstance(self.slots, Points):
-            return regroup(self.slots, texts_in_slot, distinct, self.pace, self.settings.themes)
+            supported = partial(self._supported, in_slot)
+            return regroup(
+                self.slots, in_slot.count[:-1], int(in_slot.distinct.sum()), self.pace, self.settings.themes, supported
+            )
         if len(labels) and self._group:
             samples = self.samples.rows
             ids = self.ledger.ids(self.ledger.row_of(samples["seq"]))
@@ -144,6 +149,19 @@ class Model:
             # Copies share a slot, and the first of them decides.
             labels[self.slots.slots(samples["point"])[::-1]] = np.asarray(self._group(texts, self.settings))[::-1]
         return labels
+
+    def _supported(self, in_slot: Tally, labels: np.ndarray, least: int) -> np.ndarray:
+        """Whether each group, and last the unthemed, has enough texts of its own or is raised by enough different ones."""
+        bins, ledger = labels.max(initial=-1) + 2, self.ledger
+        labels = labels % bins
+        supported = np.bincount(labels, in_slot.count[:-1], bins) >= least
+        raised = np.append(labels, bins - 1)[self.slots.slots(ledger.sides["point"])]
+        doubtful = np.flatnonzero(~supported[raised])
+        # The paragraphs of a form letter and its variants are raised by many texts, but by few points.
+        raisers = self.slots.slots(ledger.rows["point"][ledger.row_of(ledger.sides["group"][doubtful])])
+        voices = np.bincount(np.unique(raisers * np.int64(bins) + raised[doubtful]) % bins, minlength=bins)
+        mentions = np.bincount(labels, in_slot.mentions[:-1], bins)
+        return supported | (voices >= np.maximum(_SIDE_VOICES * least, np.minimum(mentions, 40 * least) / 2))
 
     def fits(self, theme_of_slot: np.ndarray) -> np.ndarray:
         if isinstance(self.slots, Points) and len(theme_of_slot):

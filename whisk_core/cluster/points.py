@@ -9,13 +9,14 @@ from whisk_core.cluster.nearest import add_rows, directions, nearest
 from whisk_schemas.stages import UNTHEMED
 
 MAX_POINTS = 2048
-_SAME = 0.93  # a text this close to a point never founds another
+_SAME = 0.9  # a text this close to a point never founds another
 _LOST = 0.18  # a point this far from all others is let go, not merged: its texts stay unthemed
 _FOUNDERS = (256, 768)  # of each round's texts, those that fit worst found points: this many in old and young streams
+_SETTLED = 0.8  # a text that fits this well is not compared with the new points
 _NURSERY = 192  # lonely points that are spared, since they may be the start of a theme
 _NURSERY_SPAN = 200_000  # texts after which a point that has gained nothing is spared no more
 _MEAN_DOUBT = 40  # a few texts' mean is their subject, not their background, so less of it is taken away
-_SIZE_POWER = 1.0
+_SIZE_POWER = 0.7  # below Ward's 1, so that dense subjects leave room for sparse ones
 
 
 class Slots:
@@ -92,12 +93,20 @@ class Points(Slots):
 
     def _round(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, founders: int, seq: int) -> np.ndarray:
         table = self.table
-        slots, fits = nearest(directions(vectors, np.ones(len(vectors), np.float32), mean), self.directions(mean))
-        misfits = np.flatnonzero(fits < _SAME)
+        pointing = directions(vectors, np.ones(len(vectors), np.float32), mean)
+        slots, fits = nearest(pointing, self.directions(mean))
+        misfits, doubtful = np.flatnonzero(fits < _SAME), np.zeros(0, np.int64)
         if len(misfits) > founders:
-            misfits = np.sort(misfits[np.argsort(fits[misfits], kind="stable")[:founders]])
-        slots[misfits] = table.size + np.arange(len(misfits))
-        self.found(len(misfits), sum=0, mass=0, id=len(self.slot_of) + np.arange(len(misfits)))
+            # The very worst may start a theme. A spread of the others stands for whatever is new in bulk.
+            worst, half = misfits[np.argsort(fits[misfits], kind="stable")], founders // 2
+            doubtful = worst[half : max(founders, int(np.count_nonzero(fits < _SETTLED)))]
+            spread = doubtful[np.arange(founders - half) * len(doubtful) // (founders - half)]
+            misfits = np.sort(np.append(worst[:half], spread))
+        leaders, followed = np.unique(_first_alike(pointing[misfits]), return_inverse=True)
+        founder, fit = nearest(pointing[doubtful], pointing[misfits[leaders]])
+        better = fit > fits[doubtful]
+        slots[doubtful[better]], slots[misfits] = table.size + founder[better], table.size + followed
+        self.found(len(leaders), sum=0, mass=0, id=len(self.slot_of) + np.arange(len(leaders)))
         add_rows(vectors, weights, slots, table["sum"])
         table["mass"][:] += np.bincount(slots, weights, table.size).astype(np.float32)
         table["fed"][slots] = seq
@@ -138,3 +147,12 @@ def _pair_off(cheapest_first: np.ndarray, partner: np.ndarray, wanted: int) -> n
     result = np.full(len(partner), -1)
     result[list(heirs)] = list(heirs.values())
     return result
+
+
+def _first_alike(pointing: np.ndarray) -> np.ndarray:
+    """For each vector, the first that is all but the same. Twins must share a point, or they would be each other's only neighbours."""
+    first = np.arange(len(pointing))
+    twins = np.flatnonzero(nearest(pointing, pointing)[1] >= _SAME)
+    if len(twins):
+        first[twins] = twins[(pointing[twins] @ pointing[twins].T >= _SAME).argmax(axis=1)]
+    return first[first]

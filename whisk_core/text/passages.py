@@ -48,6 +48,7 @@ def find_passages(
     word_ends: np.ndarray,
     words: np.ndarray,
     last_use: np.ndarray,
+    highest: np.ndarray,
 ) -> None:
     """A text of nothing but filler gets one passage with no words. `fingerprints` comes holding the content hashes."""
     passages = count = 0
@@ -86,7 +87,7 @@ def find_passages(
                     previous = key
                     paired += kind != EMOJI
                     bin_ = np.int64((pair >> np.uint64(40)) * np.uint64(SKETCH_BYTES - 1) >> np.uint64(24))
-                    sketches[text, bin_] = max(sketches[text, bin_], np.uint8(pair >> np.uint64(30)) | 1)
+                    highest[bin_] = max(highest[bin_], np.int64(pair >> np.uint64(8)) & 0xFFFFFFFF)
             spans[passages - 1, 1] = sentences[sentence, TO] - starts[text]
             word_ends[passages] = count
         if passages > first_passage:
@@ -103,6 +104,7 @@ def find_passages(
         passage_ends[text + 1] = passages
         if fingerprint:
             fingerprints[text] = scramble(fingerprint)
-        for bin_ in range(SKETCH_BYTES if paired < _SKETCH_WORDS else 0):
-            sketches[text, bin_] = 0
+        for bin_ in range(SKETCH_BYTES - 1):
+            sketches[text, bin_] = highest[bin_] % 255 + 1 if highest[bin_] and paired >= _SKETCH_WORDS else 0
+            highest[bin_] = 0
         sketches[text, SKETCH_BYTES - 1] = stance & 255
