@@ -11,10 +11,14 @@ import numpy as np
 from whisk_core.jit import kernel
 from whisk_core.quotes import cues
 from whisk_core.quotes.reading import MIX, Reading, number
-from whisk_core.quotes.tune import P
 
-# A term's kind, as bits.
-EDGE, CONTENT = 1, 2
+# How much likelier people's own summaries are to use a word than the texts that they sum up.
+_STOP_WORTH = 0.7
+_EDGE_WORTH = 0.8
+_CUE_WORTHS = ((cues.STATES, 2.2), (cues.VAGUE | cues.PROCEDURE, 0.25), (cues.PERSONAL | cues.FILLER, 0.05))
+_SHARED_WORDS = 0.7  # the share of a summary's words that come from the texts
+_USUAL_SHARE = 0.004
+_START, _END, _COST, _SOURCE = range(4)
 
 
 @dataclass(frozen=True)
@@ -24,129 +28,124 @@ class Terms:
     keys: np.ndarray  # uint64: the same in every job
     counts: np.ndarray
     worth: np.ndarray  # how much likelier a summary is to use it than the texts are
-    kinds: np.ndarray
+    content: np.ndarray  # whether it has a content word
     of_tokens: np.ndarray  # int32 [token, 2]: its node, and the edge that leads to it
     tokens: float  # the weight of all tokens
     unit: float  # the weight of a usual one
 
 
 def terms_of(reading: Reading) -> Terms:
-    stem, cue = reading.analysis.stem, reading.cues[reading.stem_word]
-    content = reading.content[reading.stem_word]
-    worth = np.where(content, reading.substance**P.length, P.stopw)
-    worth[cue & cues.WEAK > 0] *= P.weak
-    worth[cue & cues.STATES > 0] = P.states
-    worth[cue & (cues.VAGUE | cues.PROCEDURE) > 0] = P.vague
-    worth[cue & (cues.PERSONAL | cues.FILLER) > 0] = P.personal
+    stem, cue = reading.analysis.stem, reading.cues[reading.stem_token]
+    content = reading.content[reading.stem_token]
+    worth = np.where(content, reading.substance**0.4, _STOP_WORTH)
+    for marks, marked_worth in _CUE_WORTHS:
+        worth[cue & marks > 0] = marked_worth
 
     joined = np.flatnonzero(reading.sentence[1:] == reading.sentence[:-1])
     sources, targets = stem[joined], stem[joined + 1]
     edge_keys = reading.stem_keys[sources] * MIX + reading.stem_keys[targets]
-    slots, table = number(edge_keys)
-    # Any one use of an edge can stand for it.
-    use = np.empty(len(table), np.intp)
-    use[slots] = np.arange(len(slots))
-    use = use[slots]
-    stands = use == np.arange(len(use))
-    sources, targets = sources[stands], targets[stands]
+    edges, uses = number(edge_keys)
+    sources, targets = sources[uses], targets[uses]
 
     of_tokens = np.zeros((len(stem), 2), np.int32)
     of_tokens[:, 0] = stem + 1
-    of_tokens[joined + 1, 1] = len(worth) + np.cumsum(stands)[use]
+    of_tokens[joined + 1, 1] = len(worth) + 1 + edges
     weights = reading.weights[reading.sentence]
     return Terms(
-        keys=np.concatenate([np.zeros(1, np.uint64), reading.stem_keys, edge_keys[stands]]),
+        keys=np.concatenate([np.zeros(1, np.uint64), reading.stem_keys, edge_keys[uses]]),
         counts=np.bincount(of_tokens.ravel(), np.repeat(weights, 2)),
-        worth=np.concatenate([[0], worth, P.pair * worth[sources] * worth[targets]]),
-        kinds=np.concatenate([[0], content * CONTENT, EDGE + (content[sources] | content[targets]) * CONTENT]),
+        worth=np.concatenate([[0], worth, _EDGE_WORTH * worth[sources] * worth[targets]]),
+        content=np.concatenate([[False], content, content[sources] | content[targets]]),
         of_tokens=of_tokens,
         tokens=float(weights.sum()) or 1.0,
-        unit=float(weights.mean()),
+        unit=float(weights.sum()) / len(weights) or 1.0,
     )
 
 
-def chances(shares: np.ndarray, worth: np.ndarray, kinds: np.ndarray, words: int) -> np.ndarray:
+def shares_of(counts: np.ndarray, unit: float, tokens: float) -> np.ndarray:
+    """Each term's share of the tokens, discounted: a word used once says little of how often it would be again."""
+    return np.maximum(counts - 0.3 * unit, 0.1 * counts) / tokens
+
+
+def chances(shares: np.ndarray, worth: np.ndarray, content: np.ndarray, words: int) -> np.ndarray:
     """The chance that a summary of `words` words uses each term, given its share of the texts' tokens."""
     # Summaries dwell on the commonest subjects even more than the texts do.
-    expected = P.rate * words * shares * worth * np.where(kinds & CONTENT, (shares / P.pivot) ** P.power, 1)
+    dwelling = np.where(content, np.sqrt(np.sqrt(shares / _USUAL_SHARE)), 1)
+    expected = _SHARED_WORDS * words * shares * worth * dwelling
     return expected / (1 + expected)
 
 
-def cover(
-    terms: np.ndarray,
-    spans: np.ndarray,
-    chance: np.ndarray,
-    appeal: np.ndarray,
-    costs: np.ndarray,
-    *,
-    budget: float = np.inf,
-    most: int,
-    sources: np.ndarray | None = None,
-    again: float = 1.0,
-    values: np.ndarray | None = None,
-) -> tuple[list[int], list[float]]:
-    """Greedily choose up to `most` spans of `terms` by `appeal` times gain. Returns them in order, with their gains.
+@dataclass(frozen=True)
+class Sentences:
+    """Each sentence is `terms[start:end]`."""
 
-    Choosing a span multiplies the appeal of others with its source by `again`.
-    """
-    chosen, gains = np.empty(most, np.int64), np.empty(most)
-    count = _cover(
-        terms,
-        spans.astype(np.int64),
-        (chance if values is None else values).copy(),
-        chance,
-        appeal.astype(np.float64),
-        costs.astype(np.float64),
-        float(budget),
-        np.arange(len(costs)) if sources is None else sources.astype(np.int64),
-        float(again),
-        np.full(len(costs), np.inf),
-        np.zeros(len(chance)),
-        chosen,
-        gains,
-    )
-    return chosen[:count].tolist(), gains[:count].tolist()
+    terms: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    costs: np.ndarray
+    sources: np.ndarray
+
+    def cover(
+        self,
+        values: np.ndarray,
+        decays: np.ndarray,
+        appeal: np.ndarray,
+        most: int,
+        *,
+        budget: float = np.inf,
+        again: float = 1.0,
+    ) -> tuple[list[int], list[float]]:
+        """Greedily choose up to `most` sentences by `appeal` times gain. Returns them in order, with their gains.
+
+        Each use of a term multiplies its value by its decay, and each choice its source's appeal by `again`.
+        """
+        most = min(most, len(appeal))
+        chosen, gains = np.empty(most, np.int64), np.empty(most)
+        columns = np.array([self.starts, self.ends, self.costs, self.sources], np.int64)
+        bounds, left = np.full(len(appeal), np.inf), np.empty(len(values))
+        count = _cover(
+            self.terms, columns, values.copy(), decays, appeal.copy(), float(budget), again, bounds, left, chosen, gains
+        )
+        return chosen[:count].tolist(), gains[:count].tolist()
 
 
 @kernel
 def _cover(
     terms: np.ndarray,
-    spans: np.ndarray,
+    columns: np.ndarray,
     values: np.ndarray,
-    chance: np.ndarray,
+    decays: np.ndarray,
     appeal: np.ndarray,
-    costs: np.ndarray,
     budget: float,
-    sources: np.ndarray,
     again: float,
     bounds: np.ndarray,
     left: np.ndarray,
     chosen: np.ndarray,
     gains: np.ndarray,
 ) -> int:
-    """Gains only fall, so a span is weighed again only when its last gain could still win."""
+    """Gains only fall, so a sentence is weighed again only when its last gain could still win."""
     for rank in range(len(chosen)):
         best, best_score = -1, 0.0
-        for span in range(len(costs)):
-            if appeal[span] <= 0 or costs[span] > budget or bounds[span] * appeal[span] <= best_score:
+        for each in range(len(appeal)):
+            if appeal[each] <= 0 or columns[_COST, each] > budget or bounds[each] * appeal[each] <= best_score:
                 continue
             gain = 0.0
-            for at in range(spans[span, 0], spans[span, 1]):
+            for at in range(columns[_START, each], columns[_END, each]):
                 left[terms[at]] = values[terms[at]]
-            for at in range(spans[span, 0], spans[span, 1]):
+            for at in range(columns[_START, each], columns[_END, each]):
                 gain += left[terms[at]]
-                left[terms[at]] *= chance[terms[at]]
-            bounds[span] = gain
-            if gain * appeal[span] > best_score:
-                best, best_score = span, gain * appeal[span]
+                left[terms[at]] *= decays[terms[at]]
+            bounds[each] = gain
+            if gain * appeal[each] > best_score:
+                best, best_score = each, gain * appeal[each]
         if best < 0:
             return rank
         chosen[rank], gains[rank] = best, bounds[best]
-        budget -= costs[best]
+        budget -= columns[_COST, best]
         appeal[best] = 0
-        for at in range(spans[best, 0], spans[best, 1]):
-            values[terms[at]] *= chance[terms[at]]
-        for span in range(len(costs)):
-            if sources[span] == sources[best]:
-                appeal[span] *= again
+        for at in range(columns[_START, best], columns[_END, best]):
+            values[terms[at]] *= decays[terms[at]]
+        for each in range(len(appeal)):
+            if columns[_SOURCE, each] == columns[_SOURCE, best]:
+                appeal[each] *= again
     return len(chosen)

@@ -51,8 +51,10 @@ def _telling(reading: Reading, grammar: Grammar) -> np.ndarray:
     uses = np.bincount(stem, minlength=size)
     usable = np.bincount(stem, grammar.nameable, size) * 2 > uses
     noun = (np.bincount(stem, grammar.noun, size) + 0.4) / (uses + 1)
-    weak = reading.cues[reading.stem_word] & (cues.WEAK | cues.PROCEDURE | cues.ASIDE | cues.SEQUEL) > 0
-    return reading.salience * usable * (0.35 + noun) * np.where(weak, 0.2, 1)
+    weak = reading.cues[reading.stem_token] & (cues.WEAK | cues.PROCEDURE | cues.ASIDE | cues.SEQUEL) > 0
+    return (
+        reading.salience * usable * (0.25 + noun) * np.where(weak, 0.25, 1) * (0.1 + reading.closeness.clip(0)) ** 0.7
+    )
 
 
 def _choose(reading: Reading, phrases: Phrases) -> list[_Choice]:
@@ -80,7 +82,7 @@ def _needs_second(first: _Choice, second: _Choice) -> bool:
     if len(first.text) + len(second.text) > _MAX_CHARACTERS:
         return False
     if first.words == 1:
-        return second.score > 0.15 * first.score
+        return second.score > 0.2 * first.score
     return first.share < _ENOUGH_COVERAGE and second.score > 0.45 * first.score
 
 

@@ -10,19 +10,23 @@ from typing import Any
 import numpy as np
 
 from whisk_core.methods import Offers
-from whisk_core.quotes.coverage import Terms, chances, cover
+from whisk_core.quotes.coverage import Sentences, Terms, chances, shares_of
 from whisk_core.quotes.reading import number
 from whisk_core.quotes.spans import clipped, word_count
-from whisk_core.quotes.tune import P
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
 from whisk_schemas.summary import Quote
 
-_ROW = np.dtype([("key", "<u8"), ("count", "<f4"), ("opening", "<f4"), ("worth", "<f4"), ("kind", "u1")])
+_ROW = np.dtype([("key", "<u8"), ("count", "<f4"), ("opening", "<f4"), ("worth", "<f4"), ("content", "?")])
 _HEAVIEST = 300
 _MOST_CANDIDATES = 600  # from the largest themes; more with a larger budget
 _MOST_SPEAKERS = 40
 _LENGTH_POWERS = (1.1, 0.85, 0.6)  # greedy choice can strand words, so short and long quotes each get a try
+_WORDS_A_BREAK = 2  # what it costs a reader to start on one more quote
+_SAME_THEME = 0.9
+_LEFTOVER = 0.9
+_WORST_MERIT = 0.4  # of the best: words are better left unspent than spent on filler
+_OPENING_SHARE = 0.2
 
 
 def pack_sentence(keys: np.ndarray, merit: float) -> dict[str, Any]:
@@ -30,21 +34,18 @@ def pack_sentence(keys: np.ndarray, merit: float) -> dict[str, Any]:
 
 
 def pack_theme(
-    terms: Terms, offered: np.ndarray, authors: Sequence[str | None], opening: slice | None
+    terms: Terms, offered: list[np.ndarray], authors: Sequence[str | None], opening: slice | None
 ) -> dict[str, Any]:
     kept = np.ones(len(terms.keys), np.bool_)
     if len(kept) > _HEAVIEST:
         weight = terms.counts * terms.worth
         kept = weight > np.partition(weight, -_HEAVIEST)[-_HEAVIEST]
-        kept[offered] = True
+        for used in offered:
+            kept[used] = True
     at = np.flatnonzero(kept)
     rows = np.zeros(len(at), _ROW)
-    rows["key"], rows["count"], rows["worth"], rows["kind"] = (
-        terms.keys[at],
-        terms.counts[at],
-        terms.worth[at],
-        terms.kinds[at],
-    )
+    rows["key"], rows["count"] = terms.keys[at], terms.counts[at]
+    rows["worth"], rows["content"] = terms.worth[at], terms.content[at]
     if opening:
         used = terms.of_tokens[opening]
         rows["opening"] = np.bincount(used.ravel(), minlength=len(kept))[at] / len(used)
@@ -72,46 +73,38 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
 
     rows = np.frombuffer(b"".join(found.payload["graph"] for _, found in offers), _ROW)
     packed = [candidate.payload["terms"] for candidate in candidates]
-    numbers, _ = number(np.concatenate([rows["key"], np.frombuffer(b"".join(packed), "<u8")]))
-    chance = _chances(rows, numbers[: len(rows)], int(numbers.max()) + 1, offers, settings.words)
-    terms = numbers[len(rows) :].astype(np.int32)
-    ends = np.cumsum([0, *map(len, packed)]) // 8
-    spans = np.stack([ends[:-1], ends[1:]], axis=1)
+    # Every candidate's terms are among its theme's rows, which therefore take all the numbers.
+    numbers, places = number(np.concatenate([rows["key"], np.frombuffer(b"".join(packed), "<u8")]))
+    shares = _shares(rows, numbers[: len(rows)], [found.payload for _, found in offers])
+    chance = chances(shares, rows["worth"][places], rows["content"][places], settings.words)
 
-    themes = np.repeat([counts.id for counts, _ in offers], [len(found.candidates) for _, found in offers])
-    merits = np.array([candidate.payload["merit"] for candidate in candidates]) * np.where(
-        themes == UNTHEMED, P.left, 1
-    )
-    merits[merits < P.least * merits.max()] = 0  # better to leave words unspent than to spend them on filler
+    ends = np.cumsum([0, *map(len, packed)]) // 8
     words = np.array([word_count(candidate.quote.text) for candidate in candidates])
     # Chinese has no spaces to count, and its summary should still be about as long to read.
     costs = np.maximum(words, np.minimum(np.diff(ends) // 3, settings.words))
+    themes = np.repeat([counts.id for counts, _ in offers], [len(found.candidates) for _, found in offers])
+    sentences = Sentences(numbers[len(rows) :].astype(np.int32), ends[:-1], ends[1:], costs, themes)
+    merits = np.array([each.payload["merit"] for each in candidates]) * np.where(themes == UNTHEMED, _LEFTOVER, 1)
+    merits[merits < _WORST_MERIT * merits.max(where=costs <= settings.words, initial=0)] = 0
 
     def attempt(power: float) -> tuple[float, list[int]]:
-        appeal, most = merits / costs**power, min(len(candidates), settings.words)
-        chosen, gains = cover(
-            terms, spans, chance, appeal, costs, budget=settings.words, most=most, sources=themes, again=P.again
+        appeal = merits / (costs + _WORDS_A_BREAK) ** power
+        chosen, gains = sentences.cover(
+            chance, chance, appeal, settings.words, budget=settings.words, again=_SAME_THEME
         )
         return float(np.dot(gains, merits[chosen])), chosen
 
     _, chosen = max(map(attempt, _LENGTH_POWERS))
-    if not chosen:
-        return [clipped(candidates[0].quote, settings.words)]
-    return [candidates[index].quote for index in chosen]
+    return [candidates[index].quote for index in chosen] or [clipped(candidates[0].quote, settings.words)]
 
 
-def _chances(rows: np.ndarray, numbers: np.ndarray, size: int, offers: Offers, words: int) -> np.ndarray:
-    payloads = [found.payload for _, found in offers]
-    tokens = sum(payload["tokens"] for payload in payloads)
-    one = np.zeros(size, np.intp)
-    one[numbers] = np.arange(len(numbers))
-    own = one[numbers] == np.arange(len(numbers))
-    counts = np.bincount(numbers, rows["count"], size)[numbers[own]]
-    # A word used once says little of how often it would be used again.
-    shares = np.maximum(counts - P.discount * min(payload["unit"] for payload in payloads), 0.1 * counts) / tokens
+def _shares(rows: np.ndarray, numbers: np.ndarray, payloads: list[dict[str, Any]]) -> np.ndarray:
+    """Each term's share of the stream's tokens. Where a few speakers take turns, the opening counts for more."""
+    counts = np.bincount(numbers, rows["count"])
+    unit = sorted(payload["unit"] for payload in payloads)[len(payloads) // 2]
+    shares = shares_of(counts, unit, sum(payload["tokens"] for payload in payloads))
     speakers = {speaker for payload in payloads for speaker in payload["speakers"]}
     if len(speakers) * 3 < sum(min(payload["turns"], 2 * _MOST_SPEAKERS) for payload in payloads):
-        shares += P.opening * np.bincount(numbers, rows["opening"], size)[numbers[own]]
-    chance = np.zeros(size)
-    chance[numbers[own]] = chances(shares, rows["worth"][own], rows["kind"][own], words)
-    return chance
+        recurs = counts / (counts + 4 * unit)  # housekeeping is not spoken of again
+        shares += _OPENING_SHARE * recurs * np.bincount(numbers, rows["opening"])
+    return shares

@@ -1,5 +1,7 @@
 """The default method's use of the word graph: its best paths, and the sentences that hold them."""
 
+from itertools import repeat
+
 import numpy as np
 
 from whisk_core.graph import build_graph, find_paths
@@ -9,26 +11,25 @@ from whisk_schemas.stages import Path
 MAX_PATHS = 10
 _MAX_NODES = 6  # so that every node of every path has a bit in one 64-bit mask
 _EFFORT = 40
+_FEWEST_SENTENCES = 10  # fewer seldom share a path
 _SENTENCES_PER_REDUNDANCY = 60
 
 
 def best_paths(reading: Reading, query_stems: np.ndarray | None) -> list[Path]:
     """Runs of content words that many sentences share; for a query, those that pass through its words."""
     analysis = reading.analysis
-    # A sentence that form letters repeat is read once.
-    sentences = np.arange(len(reading.lengths))
-    first = np.zeros(reading.wordings.max(initial=0) + 1, np.intp)
-    first[reading.wordings] = sentences
-    counted = (first[reading.wordings] == sentences) & (reading.weights > 0)
-    if np.count_nonzero(counted) < 3:
+    if len(reading.originals) < _FEWEST_SENTENCES:
         return []
+    # A sentence that form letters repeat is read once.
+    counted = np.zeros(len(reading.lengths), np.bool_)
+    counted[reading.originals] = reading.weights[reading.originals] > 0
     graph = build_graph(
         analysis.stem, analysis.token_ends, len(analysis.stems), reading.content & counted[reading.sentence]
     )
     paths = find_paths(
         graph,
-        np.log1p(1 / reading.stream_shares),
-        min_redundancy=2 + len(sentences) // _SENTENCES_PER_REDUNDANCY,
+        reading.rarity,
+        min_redundancy=2 + len(reading.originals) // _SENTENCES_PER_REDUNDANCY,
         max_length=_MAX_NODES,
         query=query_stems,
         effort=_EFFORT,
@@ -47,8 +48,7 @@ def alignments(reading: Reading, paths: list[Path]) -> np.ndarray:
         return aligned
     stems = reading.analysis.stems
     bit_of = {stem: 1 << bit for bit, stem in enumerate(dict.fromkeys(stem for path in paths for stem in path.words))}
-    bits = np.zeros(len(stems), np.uint64)
-    bits[list(map(stems.index, bit_of))] = np.fromiter(bit_of.values(), np.uint64)
+    bits = np.fromiter(map(bit_of.get, stems, repeat(0)), np.uint64, len(stems))
     held = np.bitwise_or.reduceat(
         np.append(bits[reading.analysis.stem], np.uint64(0)), reading.analysis.token_ends[:-1]
     )

@@ -11,6 +11,7 @@ from whisk_core.text.characters import HAN, HIRAGANA, KATAKANA, LAST, UPPER, cha
 MAX_TOKENS = 5
 _MAX_ANCHOR_USES = 500
 _JOINING = np.isin(np.arange(0x2020), list(map(ord, " -'’&/\xa0")))
+_CHANCE = np.array([0, 0.8, 0.9, 0.95, 0.97])  # by length: that a phrase used once is no set phrase
 _NO = ord("の")
 
 
@@ -33,12 +34,11 @@ class Phrases:
     lengths: np.ndarray
     scores: np.ndarray
     shares: np.ndarray  # of the theme's texts that use it
-    numbers: np.ndarray
-    use_numbers: np.ndarray  # for each use: its phrase's number, and its first token
+    use_phrase: np.ndarray  # for each use: its phrase, and its first token
     use_first: np.ndarray
 
     def uses(self, phrase: int) -> np.ndarray:
-        return self.use_first[self.use_numbers == self.numbers[phrase]]
+        return self.use_first[self.use_phrase == phrase]
 
 
 def grammar_of(reading: Reading) -> Grammar:
@@ -89,7 +89,9 @@ def find_phrases(reading: Reading, grammar: Grammar, telling: np.ndarray, anchor
     anchored[anchors] = True
     anchored = anchored[stem] & grammar.nameable
     last_use = np.flatnonzero(anchored)[:_MAX_ANCHOR_USES][-1]
-    near = np.convolve(anchored[: last_use + 1], np.ones(MAX_TOKENS))[MAX_TOKENS - 1 :] > 0
+    near = anchored[: last_use + 1].copy()
+    for ahead in range(1, min(MAX_TOKENS, len(near))):
+        near[:-ahead] |= anchored[ahead : last_use + 1]
     first = np.flatnonzero(near & grammar.opens[: last_use + 1])
 
     # A row for each length, a column for each first token.
@@ -101,32 +103,28 @@ def find_phrases(reading: Reading, grammar: Grammar, telling: np.ndarray, anchor
     row, column = np.nonzero((form > 0) & grammar.closes[at] & np.logical_or.accumulate(anchored[at], axis=0))
     keys = np.cumsum(reading.stem_keys[stems] * (MIX ** np.arange(1, MAX_TOKENS + 1, dtype=np.uint64))[:, None], axis=0)
     use_keys, use_first, use_last = keys[row, column], first[column], at[row, column]
-    numbers, table = number(use_keys)
-
+    numbers, one = number(use_keys)
+    row, column = row[one], column[one]
     text = reading.text[use_first]
     in_text, _ = number(use_keys + text.astype(np.uint64) * np.uint64(2))
     once = 1 / np.bincount(in_text)[in_text]
-    one = np.zeros(len(table), np.intp)
-    one[numbers] = np.arange(len(numbers))
-    one = np.flatnonzero(one[numbers] == np.arange(len(numbers)))
-    own, row, column = numbers[one], row[one], column[one]
 
     def total(values: np.ndarray) -> np.ndarray:
-        return np.bincount(numbers, values * once)[own]
+        return np.bincount(numbers, values * once)
 
     texts, holders = total(np.ones(1)), total(reading.text_weights[text])
     read = reading.text_weights[: reading.text[last_use] + 1].sum()
     shares = holders / read
     # Of the texts that use its commonest word, how many use the whole phrase. One use may be chance.
     commonest = np.maximum.accumulate((reading.holders[stems] * grammar.nameable[at]), axis=0)[row, column]
-    usual = np.minimum(shares * (1 - 0.75 / texts * (row > 0)) * reading.text_weights.sum() / commonest, 1)
-    if len(reading.excerpts) == 1:
-        usual = np.sqrt(usual)
+    usual = np.minimum(shares * (1 - _CHANCE[row] / texts) * reading.text_weights.sum() / commonest, 1)
+    if len(reading.excerpts) == 1:  # a lone text or form letter repeats nothing
+        usual = usual**0.2
     words = np.cumsum(telling[stems], axis=0)[row, column]
     cut_short = total(grammar.joined[use_last] & _next(grammar.nameable)[use_last]) / texts
-    shape = form[row, column] * (0.6 + total(grammar.noun[use_last]) / texts) * (1 - 0.25 * cut_short)
-    sized = np.array([1, 1.7, 1.7, 1.45, 1.2] if not grammar.unspaced else [1, 0.9, 0.9, 0.7, 0.6])[row]
-    return Phrases(first[column], row + 1, words * usual**0.5 * shape * sized, shares, own, numbers, use_first)
+    shape = form[row, column] * (0.4 + total(grammar.noun[use_last]) / texts) * (1 - 0.25 * cut_short)
+    sized = np.array([1, 1.8, 1.7, 1.4, 1.1] if not grammar.unspaced else [1, 0.9, 0.9, 0.7, 0.6])[row]
+    return Phrases(first[column], row + 1, words * usual**0.5 * shape * sized, shares, numbers, use_first)
 
 
 def _next(values: np.ndarray, beyond: int = 0) -> np.ndarray:

@@ -10,7 +10,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from whisk_core.quotes.question import matching_stems, query_words
-from whisk_core.quotes.tune import P
 from whisk_core.text.analysis import Analysis, analyze
 from whisk_core.text.languages import stemmer
 from whisk_schemas.stages import Excerpt
@@ -22,6 +21,9 @@ _PASSAGE = re.compile(r".{800,2500}?(?:[.!?]\s+(?=[^a-z])|[。！？\n]\s*)|.{1,
 _LONG_CHARACTERS = 4000
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f'’]")
 _K1, _B = 1.2, 0.6
+_WEAKEST = 0.3  # of the best match
+_CONTEXT, _TURNS = 0.6, 3  # the share of an utterance's score that its neighbours give, and about how many
+_NAMED_SPEAKER = 1.5
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,14 @@ def search(query: str, texts: Iterable[tuple[Excerpt, int]]) -> Matches:
     fits = _relevance(query, words, rarity, pool, analysis, token_text)
 
     best = np.sort(np.argsort(-fits, kind="stable")[:MOST_MATCHES])
-    best = best[fits[best] > P.cut * fits.max(initial=0)]
+    best = best[fits[best] > _WEAKEST * fits.max(initial=0)]
     fits = (fits / (fits.max(initial=0) or 1)).tolist()
     content = ~analysis.stop
     holders = np.bincount(np.unique(analysis.word[content].astype(np.int64) << 32 | token_text[content]) >> 32)
     used = np.flatnonzero(holders)
     used = used[np.argsort(analysis.keys[used])]
     return Matches(
-        excerpts=[replace(pool[i], fit=fits[i], weight=fits[i] ** P.qpow) for i in best.tolist()],
+        excerpts=[replace(pool[i], fit=fits[i], weight=fits[i] ** 4) for i in best.tolist()],
         themes={hits[i].excerpt.source.id or "": hits[i].theme for i in best.tolist()},
         searched=len(pool),
         keys=analysis.keys[used],
@@ -134,7 +136,7 @@ def _relevance(
         rarity = np.log1p(len(pool) / (np.count_nonzero(counts, axis=0) + 0.5))
     lengths = np.bincount(token_text, minlength=len(pool))
     usual = max(lengths.sum() / max(len(pool), 1), 1)
-    strengths = counts / (counts + _K1 * (1 - P.b + P.b * lengths / usual)[:, None])
+    strengths = counts / (counts + _K1 * (1 - _B + _B * lengths / usual)[:, None])
     authors = [excerpt.source.author for excerpt in pool]
     if not _takes_turns(authors):
         return strengths @ rarity
@@ -142,11 +144,11 @@ def _relevance(
     # In a conversation, people stay on a subject for several turns without naming it again.
     named, name_words = _named_speakers(query, authors)
     rarity = rarity * [word not in name_words for word in words]
-    reach = np.exp(-np.abs(np.arange(-20, 21)) / P.reach)
+    reach = np.exp(-np.abs(np.arange(-20, 21)) / _TURNS)
     around = np.stack([np.convolve(column, reach)[20:-20] for column in strengths.T], axis=1)
-    scores = (strengths * (1 - P.ctx) + P.ctx * around / (around + P.sat)) @ rarity
+    scores = (strengths * (1 - _CONTEXT) + _CONTEXT * around / (around + 1)) @ rarity
     spoken = np.array([author in named for author in authors])
-    return scores * np.where(spoken, P.spk, 1) if scores.any() else spoken.astype(np.float64)
+    return scores * np.where(spoken, _NAMED_SPEAKER, 1) if scores.any() else spoken.astype(np.float64)
 
 
 def _takes_turns(authors: list[str | None]) -> bool:

@@ -4,80 +4,128 @@ import re
 
 import numpy as np
 
-from whisk_core.quotes import cues
-from whisk_core.quotes.reading import Reading
-from whisk_core.quotes.tune import P
-from whisk_core.text.characters import CLOSER, LAST, LOWER, TERMINAL, character_table
-
-_COMMA, _COLON, _DOT, _ELLIPSIS = map(ord, ",:.…")
-_QUESTION_MARKS = "?？؟"
-_MOST_OPENERS = 3
-_LONG_TOKENS = 36
-_LEAD = re.compile(
-    r"""(?:[(\["“„«‘'¿¡「『（【《$€£#+~<>≥≤]|(?<![^\s(])[-−.](?=\d)){1,3} ?\Z|(?<=\A)(?:@\w+ (?=[a-z]))"""
+from whisk_core.jit import kernel
+from whisk_core.quotes.cues import (
+    ASIDE,
+    FILLER,
+    GREETING,
+    OPENER,
+    PERSONAL,
+    POINTER,
+    PROCEDURE,
+    SEQUEL,
+    SOMEONE,
+    VAGUE,
+    WEAK,
 )
-_TRAIL = re.compile(r"(?:[\s,;:|–—-]*(?:via )?(?:https?:\S*|www\.\S+|pic\.twitter\S+)|[\s,;:|–—-]+\Z).*", re.DOTALL)
+from whisk_core.quotes.reading import Reading
+from whisk_core.text.characters import CLOSER, LOWER, TERMINAL, character_table, kind_of
+
+_SPACE, _COMMA, _COLON, _DOT, _ELLIPSIS, _BRACKET, _DASH = map(ord, " ,:.…(—")
+_QUESTION, _WIDE_QUESTION, _ARABIC_QUESTION = map(ord, "?？؟")
+_LAST_LATIN = 0x24F
+_SHORT_TOKENS, _LONG_TOKENS = 6, 36
+_ENOUGH_SUBSTANCE = 2.5
+_CUT_AFTER = 500  # an excerpt this long that ends in mid-sentence was probably cut there
+# Markup, transcribers' notes, broken speech and tags.
+_CLUTTER = np.isin(np.arange(_ELLIPSIS + 2), list(map(ord, "<{[…#@|\\")))
+
+_LEAD = re.compile(r"""(?:[(\["“„«‘'¿¡「『（【《$€£#+~<>≥≤]|(?<![^\s(])[-−.](?!\s)){1,3}\Z|« \Z""")
+_TRAIL = re.compile(r"[\s,;:|–—-]*(?:(?:via )?(?:https?:|www\.|pic\.twitter)|\Z)")
 
 
-def first_tokens(reading: Reading) -> np.ndarray:
-    """Each sentence's first token after openers such as "And" or "Well,", which only tie it to the one before."""
-    last = len(reading.sentence) - 1
-    first, ends = np.minimum(reading.analysis.token_ends[:-1], last), reading.analysis.token_ends[1:]
-    for _ in range(_MOST_OPENERS):
-        cue, following = reading.cues[first], reading.cues[np.minimum(first + 1, last)]
-        after = reading.codes[reading.end[first]]
-        subject = (after == 32) & (following & (cues.PERSONAL | cues.POINTER | cues.FILLER) > 0)
-        aside = (cue & cues.ASIDE > 0) & ((after == _COMMA) | (subject & (cue & cues.VAGUE > 0)))
-        skip = (aside | ((cue & cues.OPENER > 0) & ((after == 32) | (after == _COMMA)))) & (ends - first > 4)
-        if not skip.any():
-            break
-        first = first + skip
-    return first
-
-
-def merits(reading: Reading, first: np.ndarray) -> np.ndarray:
-    """For each sentence, 1 if nothing keeps it from standing alone, falling towards 0 with each fault."""
-    analysis, codes, cue = reading.analysis, reading.codes, reading.cues
-    text = analysis.sentence_text
-    tokens = np.maximum(analysis.token_ends[1:] - first, 1)
-    last = np.maximum(analysis.token_ends[1:] - 1, 0)
-    follows = np.append(False, text[1:] == text[:-1])
-    precedes = np.append(follows[1:], False)
-    start, end = reading.origins + analysis.sentence_start, reading.origins + analysis.sentence_end
-    opening, second = cue[first], np.minimum(first + 1, last)
-    kinds = character_table()[np.minimum(codes[np.stack([start, end - 1])], LAST)] >> 24
-    closed = (kinds[1] == TERMINAL) | (kinds[1] == CLOSER)
-    ending = codes[end - 1]
-
-    def count(marked: np.ndarray) -> np.ndarray:
-        return reading.per_sentence(marked)
-
-    content = count(reading.content)
-    # "This bus" names its subject; "This is" and "They" do not.
-    dangling = (opening & cues.POINTER > 0) * np.where(follows, 1, 0.35) * np.where(reading.content[second], 0.5, 1)
-    stammers = np.append(False, analysis.word[1:] == analysis.word[:-1])
-    gaps = np.maximum(end - start - count(reading.end - reading.start) - 1.6 * reading.lengths - 3, 0)
-    faults = (
-        1.0 * dangling
-        + 0.8 * (opening & cues.SEQUEL > 0)
-        + 0.3 * (cue[last] & cues.POINTER > 0)
-        + 0.1 * follows * count(cue & cues.POINTER > 0)
-        + 0.45 * np.minimum(count(cue & cues.PROCEDURE > 0), 4)
-        + 0.3 * count((cue & cues.FILLER > 0) | stammers)
-        + P.pers * np.minimum(count(cue & cues.PERSONAL > 0), 3) * 0.5
-        + 0.5 * np.maximum(3 - content, 0)
-        + 0.13 * np.maximum(P.short - tokens, 0)
-        + 0.025 * np.maximum(tokens - _LONG_TOKENS, 0)
-        + 0.5 * sum(ending == ord(mark) for mark in _QUESTION_MARKS)
-        + 0.7 * ((ending == _ELLIPSIS) | ((ending == _DOT) & (codes[end - 2] == _DOT)))
-        + 0.7 * ((ending == _COLON) | (ending == _COMMA))
-        + 0.6 * (~closed & (precedes | (follows & (end - reading.origins > 500))))
-        + 0.6 * (~closed & analysis.stop[last] & (cue[last] & cues.POINTER == 0))
-        + 0.5 * (follows & (kinds[0] == LOWER) & (codes[start] < 0x250))
-        + 1.5 * gaps / np.maximum(end - start, 1)
-        + 5.0 * analysis.sentence_signature
+def appraise(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    """For each sentence, its quote's first token and its merit: 1 with no fault, falling towards 0 with each."""
+    analysis = reading.analysis
+    negation = analysis.negation[analysis.word]
+    substance = reading.substance[analysis.stem] * (reading.content & ~negation)
+    first, faults = np.empty(len(reading.lengths), np.int64), np.empty(len(reading.lengths))
+    _find_first_tokens(analysis.token_ends, reading.cues, reading.codes[reading.end], first)
+    _sum_faults(
+        (analysis.token_ends, reading.origins, analysis.sentence_start, analysis.sentence_end, first),
+        (reading.start, reading.end, analysis.word, reading.cues, substance, negation, analysis.stop),
+        reading.codes,
+        character_table(),
+        _CLUTTER,
+        faults,
     )
-    return np.exp(-faults) * (reading.lengths > 0)
+    return first, np.exp(-faults - 5 * analysis.sentence_signature)
+
+
+@kernel
+def _find_first_tokens(token_ends: np.ndarray, cues: np.ndarray, after: np.ndarray, first: np.ndarray) -> None:
+    """Pass over a greeting, and openers such as "And" or "Well," that only tie a sentence to the one before."""
+    for sentence in range(len(first)):
+        at, stop = np.int64(token_ends[sentence]), token_ends[sentence + 1]
+        while at < stop - 1:
+            comma, space = after[at] == _COMMA, after[at] == _SPACE
+            leads_in = cues[at] & VAGUE > 0 and space and cues[at + 1] & (PERSONAL | POINTER | FILLER) > 0
+            opener = (cues[at] & OPENER > 0 and (comma or space)) or (cues[at] & ASIDE > 0 and (comma or leads_in))
+            if not (cues[at] & GREETING > 0 or (opener and stop - at > 4)):
+                break
+            at += 1
+        first[sentence] = at
+
+
+@kernel
+def _sum_faults(
+    sentences: tuple[np.ndarray, ...],
+    tokens: tuple[np.ndarray, ...],
+    codes: np.ndarray,
+    table: np.ndarray,
+    clutter: np.ndarray,
+    faults: np.ndarray,
+) -> None:
+    token_ends, origins, sentence_start, sentence_end, firsts = sentences
+    start, end, word, cues, substance, negation, stop = tokens
+    for sentence in range(len(faults)):
+        first, last, origin = firsts[sentence], token_ends[sentence + 1] - 1, origins[sentence]
+        if last < first:
+            faults[sentence] = np.inf
+            continue
+        opening, close = origin + sentence_start[sentence], origin + sentence_end[sentence] - 1
+        follows = sentence > 0 and origins[sentence - 1] == origin
+        precedes = sentence + 1 < len(faults) and origins[sentence + 1] == origin
+
+        # Words that point at something unsaid, run a meeting, or stumble
+        fault, said, named, letters = 0.0, 0.0, 0, 0
+        for at in range(first, last + 1):
+            cue = cues[at]
+            if cue & POINTER:
+                # "This bus" names its subject; "This is" and "They" do not. Later on they may point within the quote.
+                loose = 1.1 if named == 0 else 0.25 if cue & SOMEONE else 0.3 / named + 0.3 * (at == last)
+                with_noun = at < last and substance[at + 1] > 0 and cue & SOMEONE == 0
+                fault += loose * (0.45 if with_noun else 1.0) * (1.0 if follows else 0.5)
+            fault += 0.45 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.1 * (cue & PERSONAL > 0)
+            fault += 0.05 * (cue & VAGUE > 0) + 0.3 * (at > first and word[at] == word[at - 1])
+            said += substance[at] * (0.5 if cue & WEAK else 1.0)
+            named += substance[at] > 0
+            letters += end[at] - start[at]
+        for at in range(start[first], close):
+            fault += 0.3 * (codes[at] < len(clutter) and clutter[codes[at]])
+        size, length = last + 1 - first, close + 1 - start[first]
+        fault = min(fault, 3.0) + 1.5 * max(length - letters - 1.6 * size - 3, 0.0) / length
+
+        # Too little said, or too much
+        fault += 0.5 * max(_ENOUGH_SUBSTANCE - said, 0.0) + 0.13 * max(_SHORT_TOKENS - size, 0)
+        fault += 0.03 * max(size - _LONG_TOKENS, 0) + 5.0 * (cues[last] & GREETING > 0)
+
+        # A start that leans on the sentence before
+        fault += 0.8 * (cues[first] & SEQUEL > 0) + 0.8 * (negation[first] & (codes[end[first]] == _COMMA))
+        if kind_of(table, codes[start[first]]) == LOWER and codes[start[first]] <= _LAST_LATIN:
+            fault += 0.3 if first > token_ends[sentence] else 0.5 * follows
+            fault += 0.8 * ((codes[opening] == _DASH) | (codes[opening] == _ELLIPSIS) | (codes[opening] == _DOT))
+        fault += 0.5 * (follows & (codes[opening] == _BRACKET))
+
+        # An end that asks, trails off or was cut
+        ending, kind = codes[close], kind_of(table, codes[close])
+        fault += 0.5 * ((ending == _QUESTION) | (ending == _WIDE_QUESTION) | (ending == _ARABIC_QUESTION))
+        fault += 0.7 * ((ending == _ELLIPSIS) | ((ending == _DOT) & (codes[close - 1] == _DOT)))
+        fault += 0.7 * ((ending == _COLON) | (ending == _COMMA) | (ending == _DASH))
+        if (kind != TERMINAL) & (kind != CLOSER):
+            fault += 0.6 * (precedes | (follows & (close - origin > _CUT_AFTER)))
+            fault += 0.6 * (stop[last] & (cues[last] & POINTER == 0))
+        faults[sentence] = fault
 
 
 def span(reading: Reading, sentence: int, first: int) -> tuple[int, int]:
@@ -86,9 +134,10 @@ def span(reading: Reading, sentence: int, first: int) -> tuple[int, int]:
     text = analysis.texts[analysis.sentence_text.item(sentence)]
     opening, end = analysis.sentence_start.item(sentence), analysis.sentence_end.item(sentence)
     start = analysis.token_start.item(first)
-    if start > opening and (lead := _LEAD.search(text[opening:start])):
-        start = opening + lead.start()
+    if start > opening and (lead := _LEAD.search(text, max(opening, start - 3), start)):
+        start = lead.start()
     words_end = analysis.token_end.item(analysis.token_ends.item(sentence + 1) - 1)
-    if end > words_end and (trail := _TRAIL.search(text, words_end, min(end, words_end + 200))):
+    end = min(end, words_end + 100)
+    if end > words_end and (trail := _TRAIL.search(text, words_end, end)):
         end = trail.start()
     return start, end
