@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
@@ -45,6 +46,18 @@ def test_a_post_never_replaces_and_a_put_does(server, name):
     replaced = server.get(f"/streams/{name}/texts/a")
     assert (replaced["text"], replaced["meta"]) == ("Run the ferry all year.", {"area": "north"})
     assert server.get(f"/streams/{name}/texts")["total"] == 3
+
+
+def test_posts_side_by_side_each_get_their_own_answer(server, stream):
+    def post(number):
+        rows = [comments()[0]] * (number % 3) + [{"text": f"Mend lamp {number}."}]
+        return server.post(stream, rows + [{"id": "x" * 2001, "text": "Too long an id."}] * (number == 50))
+
+    with ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(post, range(100)))
+    for number, added in enumerate(answers):
+        assert (added["redelivered"], added["rejected"]) == (number % 3, number == 50)
+        assert server.get(f"/streams/{stream}/texts/{added['ids'][-1]}")["text"] == f"Mend lamp {number}."
 
 
 def test_a_numbered_text_gives_way_to_a_given_id(server, name):

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import logging
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from whisk_schemas.errors import WhiskError
 from whisk_schemas.settings import Settings
 from whisk_services.cli.flags import add_settings, settings_from
 from whisk_services.server.access import Access, access_from, add_access_flags
-from whisk_services.server.app import serving
 from whisk_services.server.backend import Backend
 from whisk_services.server.limits import Limits
 from whisk_services.store import Store
@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
         raise WhiskError("--max-streams and --max-subscribers must be at least 1")
     limits = Limits(streams=args.max_streams, subscribers=args.max_subscribers)
     _allow_open_files(limits.subscribers + 1024)
+    sys.setswitchinterval(0.0005)  # An answer takes the interpreter's lock many times, and a tick holds it for long.
     with Store(args.data) as store:
         from whisk_services.server.embedded import Embedded
 
@@ -55,6 +56,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 async def _serve(store: Store, backend: Backend, access: Access, limits: Limits) -> None:
+    from whisk_services.server.app import serving
+
     stop = asyncio.Event()
     with suppress(NotImplementedError):  # Windows has only Ctrl-C.
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -14,36 +14,22 @@ from typing import Self
 from msgspec.structs import replace
 
 from whisk_core.preprocess import preprocess
-from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Drop, Remove, Steer, Texts
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Prepared
 from whisk_services import metrics
 from whisk_services.server.backend import Added, UnavailableError
-from whisk_services.server.journal import Change, Journal
+from whisk_services.server.journal import Journal
+from whisk_services.server.pace import Pace
+from whisk_services.server.requests import Request, bundles, is_small
 from whisk_services.store import StorageError, Store
 
 GROUP_TEXTS = 16_384
 ROUND_SECONDS = 0.25  # With many stale streams, requests wait for no longer a run of ticks than this.
-LEAST_PAUSE_SECONDS = 0.1
-LONGEST_PAUSE_SECONDS = 2
-BUSY_PAUSE_FACTOR = 4  # Under a flood of texts, ticks get a fifth of the time.
 RETRY_SECONDS = 2
 SETTLE_SECONDS = 10
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Request:
-    stream: str
-    changes: Sequence[Change]
-    arrived: float
-    answer: Future[Added] = field(default_factory=Future)
-
-    @property
-    def texts(self) -> int:
-        return sum(len(change.batch.texts) for change in self.changes if isinstance(change, Prepared))
 
 
 @dataclass
@@ -67,7 +53,7 @@ class Embedded:
         self._stale = {stream: Stale(time.monotonic()) for stream in self._journal.engine.clusterer.stale()}
         self._stopping = False
         self._problem: str | None = None
-        self._round_ended = self._round_seconds = self._busy_seconds = 0.0
+        self._pace = Pace()
         self._thread = threading.Thread(target=self._run, name="whisk-engine", daemon=True)
 
     def __enter__(self) -> Self:
@@ -87,8 +73,13 @@ class Embedded:
 
     async def add(self, batches: Sequence[Texts]) -> Added:
         arrived = time.monotonic()
-        prepared = await asyncio.wrap_future(self._preprocessors.submit(self._prepare, batches))
-        added = await self._submit(Request(batches[0].stream, prepared, arrived))
+        batches = [replace(batch, received=time.time()) for batch in batches]
+        if is_small(batches):
+            request = Request(batches[0].stream, batches[0], arrived)
+        else:
+            prepared = await asyncio.wrap_future(self._preprocessors.submit(self._prepare, batches))
+            request = Request(batches[0].stream, prepared, arrived)
+        added = await self._submit(request)
         metrics.TEXTS_IN.labels("serve").inc(added.accepted + added.rejected)
         metrics.TEXTS_OUT.labels("serve").inc(added.accepted - added.redelivered)
         metrics.TEXTS_REJECTED.labels("serve").inc(added.rejected)
@@ -96,7 +87,7 @@ class Embedded:
 
     def _prepare(self, batches: Sequence[Texts]) -> list[Prepared]:
         with metrics.STAGE_SECONDS.labels("preprocessor").time():
-            return [preprocess(replace(batch, received=time.time()), self._settings) for batch in batches]
+            return [preprocess(batch, self._settings) for batch in batches]
 
     async def change(self, record: Remove | Drop | Steer) -> None:
         await self._submit(Request(record.stream, [record], time.monotonic()))
@@ -116,7 +107,7 @@ class Embedded:
             if group := self._take_group():
                 started = time.monotonic()
                 self._commit_requests(group)
-                self._busy_seconds += time.monotonic() - started
+                self._pace.committed(started, time.monotonic(), sum(request.texts for request in group))
             if self._seconds_to_round() == 0:
                 self._tick_round()
             if self._problem and not group and self._store.has_room():
@@ -140,7 +131,8 @@ class Embedded:
 
     def _commit_requests(self, group: list[Request]) -> None:
         try:
-            answers, ticked = self._journal.commit([request.changes for request in group], [])
+            bundled = bundles(group, self._settings)
+            answers, ticked = self._journal.commit([bundle.changes for bundle in bundled], [])
         except Exception as error:
             if len(group) > 1 and not isinstance(error, StorageError):  # Fail only the request that is at fault.
                 for request in group:
@@ -151,26 +143,22 @@ class Embedded:
                 request.answer.set_exception(error)
             return
         self._problem = None
-        for request, answer in zip(group, answers, strict=True):
-            if isinstance(request.changes[0], Drop):
-                self._caught_up(request.stream)
-            elif isinstance(answer, Added):
-                self._stale.setdefault(request.stream, Stale(request.arrived))
+        for bundle in bundled:
+            first = bundle.requests[0]
+            if isinstance(bundle.changes[0], Drop):
+                self._caught_up(first.stream)
+            else:
+                self._stale.setdefault(first.stream, Stale(first.arrived))
         for stream in ticked:
             self._caught_up(stream)
-        for request, answer in zip(group, answers, strict=True):
-            if isinstance(answer, WhiskError):
-                request.answer.set_exception(answer)
-            else:
-                request.answer.set_result(answer)
+        for bundle, answer in zip(bundled, answers, strict=True):
+            bundle.answer(answer)
 
     def _seconds_to_round(self) -> float | None:
-        """Ticks come quickly while there is time to spare, and further apart the busier that requests keep us."""
         if not self._stale:
             return RETRY_SECONDS if self._problem else None
-        pause = LEAST_PAUSE_SECONDS + min(self._busy_seconds, BUSY_PAUSE_FACTOR * self._round_seconds)
-        due = self._round_ended + min(pause, LONGEST_PAUSE_SECONDS)
-        return max(0, max(due, min(stale.not_before for stale in self._stale.values())) - time.monotonic())
+        due = max(self._pace.due(), min(stale.not_before for stale in self._stale.values()))
+        return max(0, due - time.monotonic())
 
     def _tick_round(self) -> None:
         started = time.monotonic()
@@ -199,8 +187,7 @@ class Embedded:
             self._problem = None
             for stream in ticked:
                 self._caught_up(stream)
-        self._round_ended = time.monotonic()
-        self._round_seconds, self._busy_seconds = self._round_ended - started, 0
+        self._pace.ticked(started, time.monotonic())
 
     def _caught_up(self, stream: str) -> None:
         if stale := self._stale.pop(stream, None):
