@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote as escaped
 from urllib.parse import urlencode
 
 import pytest
@@ -36,6 +37,12 @@ def choose(card, action):
     press(card, action)
 
 
+def grow_smallest_theme(server, stream):
+    topic = server.summary(stream)["themes"][-1]["quotes"][0]["id"].partition("-")[0]
+    more = [row for row in comments(prefix="more-") if topic in row["id"]]
+    server.post(stream, [row | {"text": f"Frankly, {row['text']} Sort it out."} for row in more[:8]])
+
+
 def drop(page, name, content):
     script = "([name, content]) => { const d = new DataTransfer(); d.items.add(new File([content], name)); return d }"
     page.dispatch_event("body", "drop", {"dataTransfer": page.evaluate_handle(script, [name, content])})
@@ -65,6 +72,10 @@ def test_a_file_dropped_twice_is_two_streams_and_a_bad_one_is_explained(page, st
         expect(page.locator("h1")).to_have_text(name)
         expect(page.locator(".tally")).to_contain_text("1 text,")
         expect(page.locator("blockquote")).to_have_text("Fix the bridge.")
+    drop(page, "codes.csv", "left,right\n11,12\n13,14\n")
+    page.get_by_label("Column", exact=True).fill("right")
+    press(page, "Read the file")
+    expect(page.locator(".notice")).to_contain_text("2 texts added")
     drop(page, "broken.xlsx", "PK\x03\x04 not a workbook")
     expect(page.locator(".notice.problem")).to_contain_text("broken.xlsx")
 
@@ -87,7 +98,7 @@ def test_drill_down_pages_searches_and_deletes(page, server, stream):
     expect(texts).to_have_count(50)
     press(page, "Show more")
     expect(texts).to_have_count(60)
-    page.get_by_label("Search these texts").fill("fares sundays")
+    page.get_by_role("searchbox", name="Search these texts").fill("fares sundays")
     page.keyboard.press("Enter")
     expect(texts).to_have_count(1)
     texts.get_by_role("button").click()
@@ -155,14 +166,13 @@ def test_selected_words_are_pinned_by_code_points(page, server, stream):
 
 
 def test_counts_move_under_a_reader_while_words_order_and_focus_stay(page, server, stream):
-    last = page.locator("[id^=theme-]").last
+    id = page.locator("[id^=theme-]").last.get_attribute("id")
+    last = page.locator(f"#{id}")
     last.locator(".quote button").first.focus()
     page.keyboard.press("Shift")
-    words = page.locator(".card .label, .card blockquote")
-    before, place, id = words.all_text_contents(), last.bounding_box()["y"], last.get_attribute("id")
-    topic = server.summary(stream)["themes"][-1]["quotes"][0]["id"].partition("-")[0]
-    more = [row for row in comments(prefix="more-") if topic in row["id"]]
-    server.post(stream, [row | {"text": f"Frankly, {row['text']} Sort it out."} for row in more[:8]])
+    words = last.locator("blockquote")
+    before, place = words.all_text_contents(), last.bounding_box()["y"]
+    grow_smallest_theme(server, stream)
 
     expect(page.locator(".tally")).to_contain_text("68 texts")
     assert words.all_text_contents() == before
@@ -170,6 +180,26 @@ def test_counts_move_under_a_reader_while_words_order_and_focus_stay(page, serve
     expect(last.locator(".quote button").first).to_be_focused()
     page.locator(".catch-up").click()
     expect(page.locator(".card").first).to_have_id(id)
+
+
+def test_the_order_catches_up_after_a_pause(page, server, stream):
+    page.clock.install()
+    page.reload()
+    id = page.locator("[id^=theme-]").last.get_attribute("id")
+    page.mouse.move(700, 400)
+    grow_smallest_theme(server, stream)
+    expect(page.locator(".catch-up")).to_be_visible()
+    page.clock.fast_forward(25_000)
+    expect(page.locator(".card").first).to_have_id(id)
+
+
+def test_a_text_deleted_elsewhere_leaves_the_page_even_under_a_reader(page, server, stream):
+    page.mouse.move(700, 400)
+    quote = server.summary(stream)["themes"][0]["quotes"][0]
+    expect(page.get_by_text(f"id {quote['id']}", exact=True).first).to_be_visible()
+    server.ok("DELETE", f"/streams/{escaped(stream, safe='')}/texts/{quote['id']}")
+    expect(page.locator(".tally")).to_contain_text("59 texts")
+    expect(page.get_by_text(f"id {quote['id']}", exact=True)).to_have_count(0)
 
 
 def test_a_stream_is_deleted(page, server, stream):

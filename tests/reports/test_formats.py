@@ -49,6 +49,13 @@ def test_a_hidden_theme_leaves_no_words(format):
     assert "secret" not in written(format, consultation(), sources={("default", "s1"): "A secret quote."})
 
 
+def test_html_keeps_only_the_metadata_that_cites_or_breaks_down():
+    said = quote("Fix it.", meta={"email": "resident-12@example.org", "district": "Northfield"})
+    output = written("html", summary_of([theme(1, "fix", 3, [said], breakdown={"district": {}})], [said]))
+    assert "Northfield" in output
+    assert "example.org" not in output
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_single_text_can_be_seen(format):
     summary = summary_of([], unthemed=1)

@@ -37,7 +37,7 @@ export function streamApi(stream) {
     },
     steer: (steering) => call("POST", `${base}/steering`, JSON.stringify(steering)),
     addFile: (file, options) => call("POST", address(`${base}/files`, { name: file.name, ...options }), file),
-    deleteText: (id) => call("DELETE", `${base}/texts/${encodeURIComponent(id)}`),
+    deleteText: (id) => call("DELETE", address(`${base}/texts`, { id })),
     deleteStream: () => call("DELETE", base),
     exportAddress: (format, by) => address(`${base}/export`, { format, by }),
     watch: (handlers) => watchEvents(`${base}/events`, handlers),

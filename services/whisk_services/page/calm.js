@@ -1,4 +1,4 @@
-// Keeps the page still under a reader. Numbers always follow the stream; words and order wait for a pause.
+// Keeps the page still under a reader. Counts and labels follow the stream; order and quotes in view wait for a pause.
 
 import { state, update } from "./state.js";
 
@@ -33,7 +33,7 @@ export function present(summary) {
   if (!summary || !shown?.themes.length) return catchUp();
   const reading = isReading();
   let next = reading || scrollY > 0 ? inOrderOf(shown, summary) : summary;
-  if (reading) next = withWordsOf(shown, next);
+  if (reading) next = withQuotesOf(shown, next);
   keepingPlace(() => update({ summary: next, behind: wordsOf(next) !== wordsOf(summary) }));
 }
 
@@ -43,22 +43,34 @@ function inOrderOf(shown, summary) {
   return { ...summary, themes: summary.themes.toSorted((a, b) => place(a) - place(b)) };
 }
 
-function withWordsOf(shown, summary) {
-  const before = new Map(shown.themes.filter((theme) => theme.quotes.length).map((theme) => [theme.id, theme]));
+function inView(id) {
+  const box = document.getElementById(id)?.getBoundingClientRect();
+  return box && box.bottom > 0 && box.top < innerHeight;
+}
+
+/** A count that fell may mean that a quoted text was deleted or moved, so those quotes are not held. */
+function withQuotesOf(shown, summary) {
+  const held = (id, grew, before, now) => {
+    if (!grew || !before.length || !inView(id)) return now;
+    return before.map((quote) => now.find((fresh) => fresh.id === quote.id && fresh.text === quote.text) ?? quote);
+  };
+  const earlier = new Map(shown.themes.map((theme) => [theme.id, theme]));
   const themes = summary.themes.map((theme) => {
-    const { label, quotes } = before.get(theme.id) ?? theme;
-    return { ...theme, label, quotes };
+    const before = earlier.get(theme.id) ?? theme;
+    return { ...theme, quotes: held(`theme-${theme.id}`, theme.count >= before.count, before.quotes, theme.quotes) };
   });
-  return { ...summary, themes, summary: shown.summary, unthemed: shown.unthemed };
+  const grew = (count) => summary.counts[count] >= shown.counts[count];
+  return {
+    ...summary,
+    themes,
+    summary: held("brief", grew("received"), shown.summary, summary.summary),
+    unthemed: held("unthemed", grew("unthemed"), shown.unthemed, summary.unthemed),
+  };
 }
 
 function wordsOf({ themes, summary, unthemed }) {
-  const words = (quotes) => quotes.map(({ text, copies, pinned }) => [text, copies, pinned]);
-  return JSON.stringify([
-    themes.map((theme) => [theme.id, theme.label, words(theme.quotes)]),
-    words(summary),
-    words(unthemed),
-  ]);
+  const words = (quotes) => quotes.map((quote) => quote.text);
+  return JSON.stringify([themes.map((theme) => [theme.id, words(theme.quotes)]), words(summary), words(unthemed)]);
 }
 
 /** Scroll by as much as the first card in view has moved. Not every browser does this by itself. */

@@ -1,6 +1,6 @@
 // Numbers, dates and phrases, worded as in the written reports.
 
-export const number = (value) => value.toLocaleString("en");
+export const number = new Intl.NumberFormat("en").format;
 
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 

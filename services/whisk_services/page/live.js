@@ -86,7 +86,7 @@ function breakdownChooser() {
     onchange: ({ target }) => navigate({ stream: state.stream, by: target.value }),
   };
   const options = [...names].sort().map((name) => h("option", { key: name, value: name }, `By ${name}`));
-  return h("select", props, h("option", { value: "" }, "No breakdown"), options);
+  return h("select", props, h("option", { value: "" }, state.by ? "No breakdown" : "Break down…"), options);
 }
 
 function recentChanges() {

@@ -78,7 +78,7 @@ export function panelView() {
       "div.sheet",
       { key: index, hidden: index < panels.length - 1 },
       h(
-        "header",
+        "div.sheet-top",
         null,
         index > 0 && iconButton("back", "Back", closeTopPanel),
         h("h2", { tabindex: -1 }, isolated(panel.title)),
@@ -162,7 +162,7 @@ export function searchBox(label, search) {
     "aria-label": label,
     autocomplete: "off",
   });
-  return h("form.search-box", { role: "search", onsubmit }, icon("search"), input);
+  return h("form.search-box", { role: "search", "aria-label": label, onsubmit }, icon("search"), input);
 }
 
 function themeTextsView(panel) {

@@ -15,7 +15,11 @@ export function quoteList(quotes, open, fields = []) {
 
 function quoteView(quote, open, fields) {
   // Dragging over the words to copy them is not a click.
-  const onclick = () => getSelection().isCollapsed && open();
+  const onclick = ({ currentTarget }) => {
+    if (!getSelection().isCollapsed) return;
+    currentTarget.parentNode.querySelector("button").focus({ preventScroll: true });
+    open();
+  };
   return h(
     "figure.quote",
     { key: `${quote.start} ${quote.id}` },

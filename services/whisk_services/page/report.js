@@ -98,20 +98,21 @@ function overview(themes, summary, fields) {
           sizeBar(theme, largest, fields),
         ],
         () => goTo(`theme-${theme.id}`),
+        { title: theme.label },
       ),
     );
   return h(
     "nav.overview",
     { "aria-label": "Themes" },
-    h("h2.eyebrow", null, "Themes"),
-    fields.size > 0 && colourKey(fields),
-    h("ol", null, themes.map(row)),
     h(
-      "p.jumps",
+      "div.jumps",
       null,
+      h("h2.eyebrow", null, "Themes"),
       hasBrief(summary) && button("In brief", () => goTo("brief"), { class: "link", key: "brief" }),
       summary.counts.unthemed > 0 && button("Unthemed", () => goTo("unthemed"), { class: "link" }),
     ),
+    fields.size > 0 && colourKey(fields),
+    h("ol", null, themes.map(row)),
   );
 }
 
@@ -131,8 +132,7 @@ const sizeOf = (count, summary, ...notes) => [
   dotted([share(count, summary), ...notes]),
 ];
 
-function readAll(theme, title, count) {
-  const label = count === 1 ? "Read the text" : `Read all ${number(count)} texts`;
+function readAll(theme, title, label) {
   return state.editor && button(label, () => openTexts(theme, title), { class: "link read-all" });
 }
 
@@ -149,7 +149,7 @@ function themeCard(theme, summary, fields) {
     { badges: marks(theme), facts, extras: [trendLine(theme.trend, summary.timeline), themeMenu(theme, summary)] },
     breakdowns(theme, fields),
     quoteList(theme.quotes, openSource, [...fields.keys()]),
-    readAll(theme.id, theme.label, theme.count),
+    readAll(theme.id, theme.label, theme.count === 1 ? "Read the text" : `Read all ${number(theme.count)} texts`),
   );
 }
 
@@ -186,7 +186,7 @@ function unthemedCard(summary) {
       "Unthemed",
       { facts },
       quoteList(summary.unthemed, openSource),
-      readAll("none", "Without a theme", count),
+      readAll("none", "Without a theme", "Read all texts without a theme"),
     )
   );
 }

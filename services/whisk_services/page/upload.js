@@ -42,11 +42,11 @@ async function freshName(file) {
 
 /** Add the files to one stream, a new one unless `stream` is given, and then call `done` with its name. */
 export async function addFiles(files, stream, done) {
-  const total = { accepted: 0, redelivered: 0, rejected: 0, errors: [], streams: new Set() };
+  const total = { accepted: 0, redelivered: 0, rejected: 0, errors: [], notes: [], streams: new Set() };
   const send = async (file, options) => {
     const added = await streamApi(stream).addFile(file, options);
     for (const count of ["accepted", "redelivered", "rejected"]) total[count] += added[count];
-    total.errors.push(...added.errors);
+    for (const list of ["errors", "notes"]) total[list].push(...added[list]);
     await done(added.streams[0] ?? stream);
     for (const name of added.streams) total.streams.add(name);
   };
@@ -84,13 +84,13 @@ function askForColumn(error, submit, after) {
   });
 }
 
-function reportAdded({ accepted, redelivered, rejected, errors, streams }, failures) {
+function reportAdded({ accepted, redelivered, rejected, errors, notes, streams }, failures) {
   const parts = [
     `${counted(accepted, "text")} added${streams.size > 1 ? ` in ${streams.size} streams` : ""}`,
     redelivered && `${number(redelivered)} already here`,
     rejected && `${number(rejected)} rejected`,
     failures.length && `${counted(failures.length, "file")} not read`,
   ];
-  const details = [...failures, ...errors.slice(0, 3)];
-  notify(parts.filter(Boolean).join(", "), { problem: details.length > 0, details });
+  const details = [...failures, ...errors.slice(0, 3), ...notes.slice(0, 3)];
+  notify(parts.filter(Boolean).join(", "), { problem: failures.length + rejected > 0, details });
 }

@@ -70,7 +70,8 @@ export const closeModal = (kind) => document.querySelector(`dialog.${kind}`)?.cl
 export function notify(text, { problem = false, busy = false, details = [] } = {}) {
   const notice = { text, problem, busy, details };
   update({ notice });
-  if (!problem && !busy) setTimeout(() => state.notice === notice && update({ notice: null }), 5000);
+  if (!problem && !busy)
+    setTimeout(() => state.notice === notice && update({ notice: null }), 5000 * (1 + details.length));
 }
 
 export function noticeView() {

@@ -10,19 +10,21 @@ from typing import TextIO
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
-from whisk_schemas.summary import Summary, Theme
+from whisk_schemas.summary import Quote, Summary, Theme
 from whisk_services.reports import text, wording
 from whisk_services.reports.terminal import Screen, printable
 
 _PAGE = Path(__file__).parent.parent / "page"
+_CITATION_FIELDS = frozenset({"position", "title", "url"})
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 _STYLESHEET = re.compile(r'rel="stylesheet" href="([\w.]+)"')
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
 def write_html(summaries: Sequence[Summary], out: TextIO, sources: Mapping[tuple[str, str], str]) -> None:
-    shared = [_without_hidden_words(summary) for summary in summaries]
+    shared = [_fit_to_share(summary) for summary in summaries]
     quoted = dict.fromkeys(
         (summary.stream, quote.id)
         for summary in shared
@@ -56,17 +58,20 @@ def write_html(summaries: Sequence[Summary], out: TextIO, sources: Mapping[tuple
 """)
 
 
-def _without_hidden_words(summary: Summary) -> Summary:
-    """The file gets passed around, so it holds no words that it does not show."""
-    if summary.query is not None:
-        return msgspec.structs.replace(summary, themes=[_bare(theme) for theme in summary.themes], unthemed=[])
-    return msgspec.structs.replace(summary, themes=[_bare(t) if t.hidden else t for t in summary.themes])
+def _fit_to_share(summary: Summary) -> Summary:
+    """The file gets passed around, so it holds no words that it does not show, and no columns such as addresses."""
+    fields = _CITATION_FIELDS.union(*(theme.breakdown for theme in summary.themes))
 
+    def cited(quotes: list[Quote]) -> list[Quote]:
+        return [replace(each, meta={k: v for k, v in (each.meta or {}).items() if k in fields}) for each in quotes]
 
-def _bare(theme: Theme) -> Theme:
-    return msgspec.structs.replace(
-        theme, label="" if theme.hidden else theme.label, quotes=[], keywords=[], breakdown={}
-    )
+    def shown(theme: Theme) -> Theme:
+        if theme.hidden:
+            return replace(theme, label="", quotes=[], keywords=[], breakdown={})
+        return replace(theme, quotes=cited(theme.quotes) if summary.query is None else [])
+
+    unthemed = cited(summary.unthemed) if summary.query is None else []
+    return replace(summary, themes=list(map(shown, summary.themes)), summary=cited(summary.summary), unthemed=unthemed)
 
 
 def _with_imports(name: str, included: set[str]) -> str:
