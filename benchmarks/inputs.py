@@ -61,12 +61,12 @@ def in_language(sample: Path, size: int, path: Path) -> None:
             file.write(b"\n")
 
 
-def summarize(path: Path, repeats: int, *flags: str) -> Run:
-    return fastest(WHISK, "summarize", path, "--format", "json", *flags, repeats=repeats)
+def summarize(path: Path, repeats: int) -> Run:
+    return fastest(WHISK, "summarize", path, "--format", "json", repeats=repeats)
 
 
 def compare_formats(lines: Path, base: Run, repeats: int) -> None:
-    rows = [("JSON lines", f"{base.seconds:.2f}", f"{base.megabytes:.0f}", "1.00", "")]
+    rows = [("JSON lines", f"{base.seconds:.2f}", f"{base.megabytes:.0f}", "1.00", "1.00", "")]
     for name, write in (("CSV", as_csv), ("Parquet", as_parquet)):
         path = made_once(f"{lines.stem}.{name.lower()}", lambda path, write=write: write(lines, path))
         result = summarize(path, repeats)
@@ -74,8 +74,9 @@ def compare_formats(lines: Path, base: Run, repeats: int) -> None:
             raise SystemExit(f"{name} gave another number of texts than JSON lines")
         ratio = result.seconds / base.seconds
         target = against(ratio, FORMAT_TARGET, at_most=True)
-        rows.append((name, f"{result.seconds:.2f}", f"{result.megabytes:.0f}", f"{ratio:.2f}", target))
-    print_table(("Format", "Seconds", "Peak MB", "Times JSON lines", "Target"), rows)
+        cpu = f"{result.cpu_seconds / base.cpu_seconds:.2f}"
+        rows.append((name, f"{result.seconds:.2f}", f"{result.megabytes:.0f}", cpu, f"{ratio:.2f}", target))
+    print_table(("Format", "Seconds", "Peak MB", "Times the CPU", "Times JSON lines", "Target"), rows)
 
 
 def compare_texts(lines: Path, base: Run, repeats: int) -> None:
@@ -90,13 +91,15 @@ def compare_texts(lines: Path, base: Run, repeats: int) -> None:
             f"{language.lower()}-{size}.jsonl", lambda path, sample=sample: in_language(sample, size, path)
         )
     base_rate = size / base.seconds
-    rows = [("Main benchmark", f"{size / 1e6:.0f}", f"{base_rate / 1e6:.1f}", "1.00", "")]
+    rows = [("Main benchmark", f"{size / 1e6:.0f}", f"{base_rate / 1e6:.1f}", "1.00", "1.00", "")]
     for name, path in inputs.items():
-        rate = path.stat().st_size / summarize(path, repeats).seconds
+        result, length = summarize(path, repeats), path.stat().st_size
+        rate = length / result.seconds
+        cpu = f"{result.cpu_seconds / length / (base.cpu_seconds / size):.2f}"
         ratio = base_rate / rate
         target = against(ratio, TEXT_TARGET, at_most=True)
-        rows.append((name, f"{path.stat().st_size / 1e6:.0f}", f"{rate / 1e6:.1f}", f"{ratio:.2f}", target))
-    print_table(("Input", "MB", "MB a second", "Times slower", "Target"), rows)
+        rows.append((name, f"{length / 1e6:.0f}", f"{rate / 1e6:.1f}", cpu, f"{ratio:.2f}", target))
+    print_table(("Input", "MB", "MB a second", "Times the CPU a byte", "Times slower", "Target"), rows)
 
 
 def main() -> None:

@@ -105,3 +105,16 @@ def test_the_result_does_not_depend_on_where_blocks_are_cut(monkeypatch):
         monkeypatch.setattr(opening, "BLOCK_BYTES", size)
         assert outcome()[0] == texts
         assert {each.detail for each in outcome()[1]} == {each.detail for each in rejected}
+
+
+def test_plain_blocks_give_what_any_other_would(read_file, monkeypatch):
+    rows = [{"id": str(n), "text": f"bus {n}"} for n in range(60)]
+    rows[20] |= {"id": ""}
+    rows[30] |= {"ward": "North", "time": 1700000000000}
+    content = lines(*rows[:50]) + "oops\n" + lines(*rows[50:])
+    whole = read_file("a.jsonl", content)
+    monkeypatch.setattr(opening, "BLOCK_BYTES", 100)
+    pieces = read_file("a.jsonl", content)
+    assert len(set(map(type, pieces.texts))) == 2
+    assert msgspec.msgpack.encode(pieces.texts) == msgspec.msgpack.encode(whole.texts)
+    assert pieces.rejected == whole.rejected

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tarfile
 import zipfile
-from types import SimpleNamespace
 
 import pytest
 
@@ -69,7 +68,16 @@ def test_folders_and_archives(tmp_path, read_path, read_file, caplog):
         assert result.words == ["a", "b"]
         assert result.texts[1].meta["file"].endswith("b/2.txt")
     assert "c.png: this is a picture" in caplog.text
-    assert [words(batch) for batch in read_upload(io.BytesIO(zipped.getvalue()), "z", ReadOptions())] == [["a"], ["b"]]
+    assert [words(batch) for batch in read_upload(io.BytesIO(zipped.getvalue()), "z", ReadOptions())] == [["a", "b"]]
+
+
+def test_a_folder_of_letters(tmp_path, read_path, caplog):
+    caplog.set_level("INFO")
+    letter = "Dear council,\n\nFix the bridge.\n"
+    for number in range(9):
+        (tmp_path / f"{number}.txt").write_text(letter)
+    assert read_path(tmp_path).words == [letter] * 9
+    assert len(caplog.records) == 3
 
 
 def test_what_cannot_be_read_says_why(tmp_path, read_path, read_file):
@@ -107,7 +115,7 @@ def test_a_whole_file_as_one_text(read_file):
 def test_a_live_pipe_gives_what_has_arrived(monkeypatch, writes):
     reading, writing = os.pipe()
     with open(reading, "rb") as pipe, open(writing, "wb", buffering=0) as sender:
-        monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=pipe))
+        monkeypatch.setattr(sys, "stdin", pipe)
         batches = filter(None, map(words, read(["-"], ReadOptions(), live=True)))
         for content, expected in zip(writes, "ab", strict=True):
             sender.write(content)
@@ -132,9 +140,10 @@ def test_large_files_come_in_batches_with_progress(tmp_path):
     path, sizes = tmp_path / "a.jsonl", []
     path.write_text('{"text": "the bus is late"}\n' * 100_000)
     batches = read([str(path)], ReadOptions(), progress=sizes.append)
-    assert len(next(batches).texts) == limits.BATCH_TEXTS
+    first = len(next(batches).texts)
+    assert first <= 1.5 * limits.BATCH_TEXTS
     assert sum(sizes) < path.stat().st_size
-    assert sum(len(batch.texts) for batch in batches) == 100_000 - limits.BATCH_TEXTS
+    assert sum(len(batch.texts) for batch in batches) == 100_000 - first
     assert sum(sizes) == path.stat().st_size
 
 

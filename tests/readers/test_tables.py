@@ -63,7 +63,7 @@ def test_older_encodings(read_file, encoding, words):
 
 
 def test_the_first_accent_can_come_late(read_file):
-    content = "id,text\n" + "1,the bus is late\n" * 70_000 + "2,It’s “late” again – why?\n"
+    content = "id,text\n" + "1,the bus is late\n" * 120_000 + "2,It’s “late” again – why?\n"
     assert read_file("a.csv", content.encode("cp1252")).words[-1] == "It’s “late” again – why?"
 
 

@@ -25,7 +25,7 @@ READINGS = {  # texts, those with words, and the fields that are filled
     "play-store-reviews.csv": (652, 652, "id time score"),
     "semicolon-reviews-fr.csv": (295, 72, "author"),
     "cp1252-tweets.csv": (889, 889, ALL),
-    "survey-open-answers.xlsx": (2000, 1484, "time"),
+    "survey-open-answers.xlsx": (2000, 1488, "time"),
     "news-hu.warc.gz": (10, 10, "id author time"),
     "news-bbc.warc": (1, 1, "id author time"),
     "hearing-transcript.txt": (757, 757, "author"),

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers import json_lines, opening
+from whisk_services.readers.batches import gathered
 from whisk_services.readers.objects import NativeReader
 from whisk_services.readers.opening import Progress
 from whisk_services.readers.options import ReadOptions
@@ -32,7 +33,7 @@ def read(
 
 
 def read_upload(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Texts]:
-    return Reading(options).input(name, partial(opening.file_blocks, file))
+    return gathered(Reading(options).input(name, partial(opening.file_blocks, file)))
 
 
 def read_json_lines(data: bytes, options: ReadOptions, source: str) -> list[Texts]:

@@ -21,6 +21,7 @@ from whisk_services.readers.source import Source, is_undecoded
 _DELIMITERS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # a delimiter that does not occur, so that commas are punctuation
 _MAX_STRAY_QUOTES = 500
+_NULLS = ("NA", "NULL", "NaN", "nan", "#N/A", "\\N")  # how programs write that there is no text
 _DECLARED = re.compile(r'"?sep=(.)"?[\r\n]')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_SIZE))
@@ -45,7 +46,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
             part = rows[start : start + step]
             if set(map(len, part)) - {len(names)}:
                 part = _fitted(part, lines[start : start + len(part)], names, parser.separator, reader, rejected)
-            yield from reader.batches(dict(zip(names, zip(*part, strict=True), strict=False)), rejected)
+            for batch in reader.batches(dict(zip(names, zip(*part, strict=True), strict=False)), rejected):
+                for text in batch.texts:
+                    if len(text.text) < 5 and text.text in _NULLS:
+                        text.text = ""
+                yield batch
             rejected = []
 
 

@@ -1,17 +1,15 @@
 """Which format a source is in, from its first bytes and its name, and who reads that format."""
 
 import importlib
-import logging
 import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
 
 from whisk_schemas.inputs import Texts
 from whisk_services.readers.limits import NothingToReadError
+from whisk_services.readers.notes import note
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.source import Source
-
-log = logging.getLogger(__name__)
 
 _READERS = {
     "jsonl": "json_lines.read",
@@ -74,7 +72,7 @@ def _zip_format(source: Source) -> str:
     return "zip"
 
 
-def text_format(source: Source, options: ReadOptions, *, live: bool) -> str:
+def text_format(source: Source, options: ReadOptions, *, live: bool, several: bool) -> str:
     for mark, what in _REFUSED.items():
         if source.head.startswith(mark):
             raise NothingToReadError(f"{source.name}: this is {what}")
@@ -89,13 +87,13 @@ def text_format(source: Source, options: ReadOptions, *, live: bool) -> str:
     if re.match(r'\{\s*["}]', head) and named != "jsonl":
         first, _, rest = head.partition("\n") if "\n" in head else head.partition("\r")
         # One line alone may be a whole document, unless more are to come.
-        several = rest.lstrip().startswith("{") or first.rstrip().endswith("}") if rest.strip() else live
-        return "jsonl" if several and first.strip() != "{" and not first.rstrip().endswith("[") else "json"
+        lined = rest.lstrip().startswith("{") or first.rstrip().endswith("}") if rest.strip() else live
+        return "jsonl" if lined and first.strip() != "{" and not first.rstrip().endswith("[") else "json"
     if named in ("jsonl", "json"):
         return "json" if re.match(r"\[\s*[\[{]|\{\s*\n", head) else named
     if named == "csv":
         return named
-    return _marked_format(head) or named or _plain_format(source, options)
+    return _marked_format(head) or named or _plain_format(source, options, several and not live)
 
 
 def _marked_format(head: str) -> str | None:
@@ -112,7 +110,7 @@ def _marked_format(head: str) -> str | None:
     return None
 
 
-def _plain_format(source: Source, options: ReadOptions) -> str:
+def _plain_format(source: Source, options: ReadOptions, may_be_document: bool) -> str:
     from whisk_services.readers import delimited, transcripts
 
     head = source.head_text()
@@ -121,6 +119,10 @@ def _plain_format(source: Source, options: ReadOptions) -> str:
     if delimited.is_table(head):
         return "csv"
     if transcripts.is_transcript(head):
-        log.info("%s: read as a transcript; --input-format lines reads one text a line", source.name)
+        note(source.name, "read as a transcript; --input-format lines reads one text a line")
         return "transcript"
+    lines = head.strip().splitlines()
+    if may_be_document and sum(not line.strip() for line in lines) > len(lines) / 8:
+        note(source.name, "has paragraphs, so read as one text; --input-format lines reads one text a line")
+        return "document"
     return "lines"

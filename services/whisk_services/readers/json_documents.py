@@ -8,11 +8,11 @@ from typing import Any
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Texts
+from whisk_services.readers.batches import in_chunks
 from whisk_services.readers.json_lines import LENIENT, without_surrogates
 from whisk_services.readers.limits import MAX_NESTING, MAX_ROW_SIZE
 from whisk_services.readers.nested import TOP, NestedReader
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.rows import in_chunks
 from whisk_services.readers.source import Source, is_undecoded
 
 _SPACE = re.compile(r"[\s\x1a]*")

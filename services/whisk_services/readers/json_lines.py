@@ -4,12 +4,14 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Annotated, Any
 
 import msgspec
 
-from whisk_schemas.inputs import Rejection, Texts
-from whisk_services.readers.column_names import text_rank
+from whisk_schemas.inputs import Rejection, Text, Texts
+from whisk_services.readers.batches import even_batches
+from whisk_services.readers.column_names import ROLES, text_rank
 from whisk_services.readers.limits import BAD_ENCODING, MALFORMED, MAX_NESTING, MAX_ROW_SIZE, TOO_LONG
 from whisk_services.readers.nested import NestedReader
 from whisk_services.readers.objects import NativeReader, columns_of
@@ -17,6 +19,21 @@ from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.source import Source
 from whisk_services.readers.values import kinds
 
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _PlainText(Text, forbid_unknown_fields=True):
+    """A row that needs no conversion. Most large files have no others, and are read in half the time."""
+
+    id: _Name | None = None
+    author: _Name | None = None
+    time: None = None
+    score: None = None
+    parent: _Name | None = None
+    meta: None = None
+
+
+_PLAIN_DECODER = msgspec.json.Decoder(_PlainText)
 _DECODER = msgspec.json.Decoder()
 LENIENT = json.JSONDecoder(strict=False)  # also takes NaN, raw tabs and halves of surrogate pairs
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -30,7 +47,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
         blocks = (block.encode(errors="surrogateescape") for block in source.text_blocks())
     native = NativeReader(source.name, options, guess=True)
     reader: NativeReader | NestedReader | None = None
-    for rows, where, rejected in _chunks(source.name, blocks):
+    as_named = not (options.text_columns or options.markup or any(map(options.column_for, ROLES)))
+
+    for block, lines in _numbered(blocks):
+        if as_named and native.rows.last_stream == options.fallback_stream and (texts := _plain_texts(block)):
+            yield from even_batches(options.fallback_stream, texts)
+            continue
+        rows, where, rejected = _decode(source.name, block, lines)
         if reader is None and not _is_unclear(rows, options):
             reader = native if _is_native(rows, options) else NestedReader(source.name, options)
         yield from (reader or native).batches(rows, where, rejected)
@@ -38,8 +61,15 @@ def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
 
 def read_native(blocks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[Texts]:
     reader = NativeReader(name, options, guess=False)
-    for chunk in _chunks(name, blocks):
-        yield from reader.batches(*chunk)
+    for block, lines in _numbered(blocks):
+        yield from reader.batches(*_decode(name, block, lines))
+
+
+def _plain_texts(block: bytes | None) -> list[Any]:
+    try:
+        return _PLAIN_DECODER.decode_lines(block or b"")
+    except (ValueError, RecursionError):
+        return []
 
 
 def _is_native(rows: list[Any], options: ReadOptions) -> bool:
@@ -60,25 +90,22 @@ def _place(name: str, lines: Sequence[int]) -> Callable[[int], str]:
     return lambda index: f"{name}, line {lines[index]}"
 
 
-def _chunks(name: str, blocks: Iterable[bytes]) -> Iterator[Chunk]:
+def _numbered(blocks: Iterable[bytes]) -> Iterator[tuple[bytes | None, range]]:
     line = 1
     for block in _whole_lines(blocks):
-        if block is None:
-            yield [], _place(name, []), [Rejection(TOO_LONG, f"{name}, line {line}: over {MAX_ROW_SIZE >> 20} MB")]
-            line += 1
-            continue
-        count = block.count(b"\n") + (not block.endswith(b"\n"))
-        try:
-            rows = _DECODER.decode_lines(block)
-        except (ValueError, RecursionError):
-            rows = []
-        if len(rows) == count or block.isspace():
-            yield rows, _place(name, range(line, line + count)), []
-        else:
-            lines = block.splitlines()
-            yield _line_by_line(name, lines, line)
-            count = len(lines)
+        count = 1 if block is None else block.count(b"\n") or block.count(b"\r") or 1
+        yield block, range(line, line + count)
         line += count
+
+
+def _decode(name: str, block: bytes | None, lines: range) -> Chunk:
+    if block is None:
+        return [], _place(name, []), [Rejection(TOO_LONG, f"{name}, line {lines[0]}: over {MAX_ROW_SIZE >> 20} MB")]
+    with suppress(ValueError, RecursionError):
+        rows = _DECODER.decode_lines(block)
+        if len(rows) == len(lines) or not rows:
+            return rows, _place(name, lines), []
+    return _line_by_line(name, block.splitlines(), lines[0])
 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes | None]:

@@ -1,6 +1,5 @@
 """Which column holds the text, and which the id, author, time, score, parent and stream."""
 
-import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,8 +11,6 @@ from whisk_services.readers.column_names import ROLES, is_beside_text, is_questi
 from whisk_services.readers.limits import NothingToReadError
 from whisk_services.readers.options import NO_COLUMN, ReadOptions
 from whisk_services.readers.values import Column
-
-log = logging.getLogger(__name__)
 
 Columns = Mapping[str, Column]
 _SAMPLE = 300

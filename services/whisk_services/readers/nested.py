@@ -1,6 +1,5 @@
 """Records wherever they lie in nested data: under wrappers, inside one another, or as a data frame's columns."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -10,12 +9,11 @@ from whisk_schemas.inputs import Rejection, Texts
 from whisk_services.readers import values
 from whisk_services.readers.column_names import SURE, text_rank, words
 from whisk_services.readers.limits import MALFORMED, MAX_NESTING, NothingToReadError
+from whisk_services.readers.notes import note
 from whisk_services.readers.objects import NativeReader, columns_of
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.platforms import Row, platform_of
 from whisk_services.readers.rows import RowReader
-
-log = logging.getLogger(__name__)
 
 TOP = ""  # the kind of the records that no key leads to
 _WRAPPER = "{}"
@@ -71,7 +69,7 @@ class NestedReader:
     def _read(self, found: "_Found", where: Callable[[int], str], rejected: list[Rejection]) -> Iterator[Texts]:
         for platform, rows in found.platforms.items():
             if platform not in self._platforms:
-                log.info("%s: read as an export from %s", self._source, platform)
+                note(self._source, f"read as an export from {platform}")
                 self._platforms[platform] = NativeReader(self._source, self._options, guess=False)
             yield from self._platforms[platform].batches(rows, where)
         self._choose_readers(found.kinds)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Rejection, Text, Texts
+from whisk_services.readers.batches import in_batches
 from whisk_services.readers.limits import BAD_ENCODING, MAX_META_CHARACTERS, MAX_ROW_SIZE
 from whisk_services.readers.markup import from_entities
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.rows import in_batches
 from whisk_services.readers.source import Source, is_undecoded
 from whisk_services.readers.times import moment
 

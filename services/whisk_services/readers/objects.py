@@ -1,6 +1,5 @@
 """Decoded JSON or msgpack objects as columns, and the native form of them."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, repeat
@@ -12,11 +11,10 @@ from whisk_services.readers import values
 from whisk_services.readers.column_names import ROLES
 from whisk_services.readers.layout import Layout, guess_role
 from whisk_services.readers.limits import MALFORMED, MAX_CELLS, MAX_COLUMNS, NO_TEXT
+from whisk_services.readers.notes import note
 from whisk_services.readers.options import NO_COLUMN, ReadOptions
 from whisk_services.readers.rows import RowReader
 from whisk_services.readers.values import Column
-
-log = logging.getLogger(__name__)
 
 _FIELD_DEPTH = 5
 
@@ -97,7 +95,7 @@ class NativeReader:
                     roles[role], guessed = found, True
         if guessed:
             shown = Layout(self._layout.texts, {role: name for role, name in roles.items() if name in columns})
-            log.info("%s: %s", self.rows.source, shown.describe())
+            note(self.rows.source, shown.describe())
 
 
 def _field(row: dict[str, Any], name: str) -> Any:

@@ -60,6 +60,12 @@ def file_blocks(file: IO[bytes], *, live: bool = False, progress: Progress | Non
         yield block
 
 
+def input_blocks(*, live: bool, progress: Progress | None) -> Iterator[bytes]:
+    # Not sys.stdin.buffer: Python aborts at exit if another thread is waiting in that.
+    with open(sys.stdin.fileno(), "rb", closefd=False) as file:
+        yield from file_blocks(file, live=live, progress=progress)
+
+
 def path_blocks(path: Path, *, live: bool, follow: bool, progress: Progress | None) -> Iterator[bytes]:
     """With `follow` this never ends, and starts again when the file is replaced or cut short."""
     try:

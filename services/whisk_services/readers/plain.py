@@ -5,9 +5,9 @@ from itertools import chain
 
 from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers import markup
+from whisk_services.readers.batches import in_batches
 from whisk_services.readers.limits import BAD_ENCODING, MAX_ROW_SIZE, TOO_LONG
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.rows import in_batches
 from whisk_services.readers.source import OVERLONG_LINE, Source, is_undecoded
 
 

@@ -2,17 +2,18 @@
 
 import logging
 import queue
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Texts
 from whisk_services.readers import formats, opening
+from whisk_services.readers.batches import gathered
 from whisk_services.readers.ids import IdCheck
 from whisk_services.readers.limits import MAX_ARCHIVE_DEPTH, NothingToReadError
 from whisk_services.readers.opening import Expansion, Progress
@@ -38,8 +39,8 @@ class Reading:
         if self.follow and len(readers) > 1:
             yield from _interleaved(readers)
         else:
-            for reader in readers:
-                yield from reader
+            batches = chain.from_iterable(readers)
+            yield from batches if self.live else gathered(batches)
 
     def input(
         self, name: str, blocks: Callable[..., Iterator[bytes]], path: Path | None = None, *, several: bool = False
@@ -58,7 +59,7 @@ class Reading:
 
     def _named(self, name: str, *, several: bool) -> Iterator[Texts]:
         if name == "-":
-            return self.input("standard input", partial(opening.file_blocks, sys.stdin.buffer, live=self.live))
+            return self.input("standard input", partial(opening.input_blocks, live=self.live))
         if not Path(name).is_dir():
             return self._file(Path(name), several)
         if self.follow:
@@ -82,7 +83,11 @@ class Reading:
             members = opening.archive_members(source, kind, expansion)
             yield from _members(source.name, (self._source(each, expansion, True, depth + 1) for each in members))
             return
-        kind = self.options.input_format or kind or formats.text_format(source, self.options, live=self.live)
+        kind = (
+            self.options.input_format
+            or kind
+            or formats.text_format(source, self.options, live=self.live, several=several)
+        )
         for batch in formats.reader_of(kind)(source, self.options):
             if kind != "jsonl":  # the native format is taken at its word
                 self._ids[batch.stream].mend(source.name, batch.texts)

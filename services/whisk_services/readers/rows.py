@@ -2,20 +2,20 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, repeat
 from typing import Any
 
 from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers import markup, times, values
+from whisk_services.readers.batches import even_batches
 from whisk_services.readers.layout import Columns, Layout, choose_layout
 from whisk_services.readers.limits import (
-    BATCH_TEXTS,
-    BLOCK_BYTES,
     MAX_META_CHARACTERS,
     MAX_META_FIELDS,
     MAX_STREAM_CHARACTERS,
 )
+from whisk_services.readers.notes import note
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.values import Column
 
@@ -36,20 +36,20 @@ class RowReader:
         self._html: dict[str, bool] = {}
         self._date_order: str | None = options.date_order
         self._warned_of_dates = False
-        self._last_stream: str | None = None
+        self.last_stream: str | None = None
 
     def batches(self, columns: Columns, rejected: Sequence[Rejection] = ()) -> Iterator[Texts]:
         """Unusable rows are counted in the stream of the last usable one."""
         batches = list(self._read(columns)) if any(map(len, columns.values())) else []
         if rejected:
-            stream = self._last_stream or self.options.fallback_stream
+            stream = self.last_stream or self.options.fallback_stream
             batches.append(Texts(stream, [], list(rejected)))
         return iter(batches)
 
     def _read(self, columns: Columns) -> Iterator[Texts]:
         if self.layout is None:
             self.layout = choose_layout(self.source, columns, self.options)
-            log.info("%s: %s", self.source, self.layout.describe())
+            note(self.source, self.layout.describe())
         layout, size = self.layout, max(map(len, columns.values()))
         cells = {role: self._cells(columns[name]) for role, name in layout.roles.items() if name in columns}
         used = {*layout.texts, *layout.roles.values()}
@@ -72,9 +72,8 @@ class RowReader:
             for stream, members in self._by_stream(texts, streams).items():
                 if len(words) > 1:
                     stream = name if stream == self.options.default_stream else f"{stream}: {name}"
-                self._last_stream = stream = stream[:MAX_STREAM_CHARACTERS]
-                for start in range(0, len(members), BATCH_TEXTS):
-                    yield Texts(stream, members[start : start + BATCH_TEXTS])
+                self.last_stream = stream = stream[:MAX_STREAM_CHARACTERS]
+                yield from even_batches(stream, members)
 
     def _cells(self, column: Column) -> Column:
         return column if self.native else values.without_missing(column)
@@ -82,13 +81,11 @@ class RowReader:
     def _words(self, name: str, column: Column) -> Column:
         if values.kinds(column) != {str}:
             column = [value if type(value) is str else values.name(value) or "" for value in column]
-        if not self.native and min(map(len, filter(None, column)), default=9) <= 4:
-            column = ["" if len(value) <= 4 and value in values.MISSING else value for value in column]
         if name not in self._html:
             guess = not self.native and name.lower() != "text" and self.options.markup is None
             self._html[name] = self.options.markup == "html" or (guess and markup.carries_html(column))
             if guess and self._html[name]:
-                log.info("%s: decoding the HTML in %r; --markup none keeps it", self.source, name)
+                note(self.source, f"decoding the HTML in {name!r}; --markup none keeps it")
         return list(map(markup.from_html, column)) if self._html[name] else column
 
     def _times(self, column: Column) -> Column:
@@ -125,22 +122,3 @@ def _metas(extras: Columns, size: int) -> Iterable[dict[str, Any] | None]:
     if len(extras) > MAX_META_FIELDS:
         metas = [dict(islice(meta.items(), MAX_META_FIELDS)) for meta in metas]
     return [meta or None for meta in metas]
-
-
-def in_chunks(items: Iterable[Any], size_of: Callable[[Any], int]) -> Iterator[list[Any]]:
-    """Runs of items, each small enough for a batch."""
-    chunk, size = [], 0
-    for item in items:
-        chunk.append(item)
-        size += size_of(item)
-        if len(chunk) >= BATCH_TEXTS or size >= BLOCK_BYTES:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
-
-
-def in_batches(items: Iterable[Text | Rejection], options: ReadOptions) -> Iterator[Texts]:
-    for chunk in in_chunks(items, lambda item: len(item.text) if isinstance(item, Text) else 0):
-        texts = [item for item in chunk if isinstance(item, Text)]
-        yield Texts(options.fallback_stream, texts, [item for item in chunk if isinstance(item, Rejection)])

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from whisk_schemas.inputs import Rejection, Texts
+from whisk_services.readers.batches import in_batches
 from whisk_services.readers.limits import NothingToReadError
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.plain import readable_lines
-from whisk_services.readers.rows import in_batches
 from whisk_services.readers.source import Source
 from whisk_services.readers.times import offset
 from whisk_services.readers.turns import Speech, turns

@@ -14,9 +14,9 @@ import chardet
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Rejection, Text, Texts
+from whisk_services.readers.batches import in_batches
 from whisk_services.readers.limits import ERROR_PAGE, MAX_META_CHARACTERS, MAX_ROW_SIZE, TOO_LONG
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.rows import in_batches
 from whisk_services.readers.source import Source
 from whisk_services.readers.times import moment
 

@@ -13,11 +13,12 @@ from openpyxl.utils.escape import unescape
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Texts
+from whisk_services.readers.batches import in_chunks
 from whisk_services.readers.header import Row, find_header, is_blank, without_footer
 from whisk_services.readers.layout import choose_layout, has_prose
 from whisk_services.readers.limits import NothingToReadError, check_expansion
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.rows import RowReader, in_chunks
+from whisk_services.readers.rows import RowReader
 from whisk_services.readers.source import Source
 
 log = logging.getLogger(__name__)

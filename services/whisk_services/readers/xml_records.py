@@ -14,11 +14,11 @@ from defusedxml.ElementTree import iterparse
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Texts
 from whisk_services.readers import newswire
+from whisk_services.readers.batches import in_chunks
 from whisk_services.readers.limits import BLOCK_BYTES, MAX_NESTING, MAX_ROW_SIZE, NothingToReadError
 from whisk_services.readers.markup import from_html
 from whisk_services.readers.nested import NestedReader
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.rows import in_chunks
 from whisk_services.readers.source import Source
 
 _FEEDS = {"rss": "item", "RDF": "item", "feed": "entry"}
