@@ -97,15 +97,14 @@ class Block:
             done += len(first)
         side, side_seqs, spans = map(np.concatenate, zip(*sides, strict=True))
         for each in (wholes, side):
-            normalise(each, np.zeros(dimensions, np.float32), np.zeros(len(each), np.float32), each)
+            normalise(each, np.zeros(dimensions, np.float32), each)
         self._seqs = seqs
         return wholes, Units(side, np.full(len(side), _SIDE_WEIGHT, np.float32), side_seqs, spans, 0)
 
     def units(self, wholes: np.ndarray, passages: Units, mean: np.ndarray) -> Units:
         weights, spans = np.ones(len(wholes), np.float32), np.zeros((len(wholes), 2), np.int32)
-        ones = np.ones(len(passages.seqs), np.float32)
-        own = directions(wholes[np.searchsorted(self._seqs, passages.seqs)], ones, mean)
-        apart = np.einsum("nd,nd->n", own, directions(passages.vectors, ones, mean)) < _SIDE_ISSUE
+        own = directions(wholes[np.searchsorted(self._seqs, passages.seqs)], mean)
+        apart = np.einsum("nd,nd->n", own, directions(passages.vectors, mean)) < _SIDE_ISSUE
         return Units(
             np.concatenate([wholes, passages.vectors[apart]]) if apart.any() else wholes,
             np.concatenate([weights, passages.weights[apart]]),

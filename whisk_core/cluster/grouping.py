@@ -15,9 +15,9 @@ _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities 
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
 _STRAY = 0.11  # a point less like its theme than this is unthemed
 _LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme
-_TIGHT = 0.33  # how like each other they must be to be considered together,
+_TIGHT = 0.3  # how like each other they must be to be considered together,
 _COHERENT = 0.25  # how alike on average,
-_NOVEL = 0.33  # and how unlike every theme their centre must be
+_NOVEL = 0.3  # and how unlike every theme their centre must be
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # times the smallest theme, and in texts
 _SEED_SHARE, _MOST_SEEDS = 0.4, 24
 
@@ -38,7 +38,7 @@ class Pace(msgspec.Struct):
 
 def smallest_theme(distinct: int) -> int:
     """Three texts make a theme in a small stream. In a large one, so few are chance."""
-    return int(np.clip(0.11 * distinct**0.5, 3, 20))
+    return int(np.clip(0.11 * distinct**0.5, 3, 16))
 
 
 def fits(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -87,7 +87,7 @@ def regroup(
     _adopt(directions, masses, labels, fit)
     labels[fit < _STRAY] = UNTHEMED
     if not wanted:
-        cohesion = np.linalg.norm(points.table["sum"][order] / masses[:, None] - mean, axis=1) ** 2
+        cohesion = (np.einsum("nd,nd->n", points.table["sum"][order], directions) / masses) ** 2
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
         share = np.where(fit < _STRAY, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
         _split_off(directions, masses, cohesion, share, labels, fit)
@@ -123,11 +123,12 @@ def _split_off(
     close = likeness >= _TIGHT
     support = close @ share
     sums, was = group_sums(directions, masses, labels), labels[loose]
-    free, untried = np.ones(len(loose), bool), support >= _SEED_SHARE
+    at_home = (close @ (share * np.maximum(fit[loose], 0))) / np.maximum(support, 1e-9) - 0.1 * np.minimum(support, 1)
+    free, untried = np.ones(len(loose), bool), (support >= _SEED_SHARE) & (at_home < _NOVEL)
     for _ in range(_MOST_SEEDS):
         if not untried.any():
             break
-        seed = int(np.argmax(np.where(untried, support * (1 - fit[loose]), -1)))
+        seed = int(np.argmin(np.where(untried, at_home, np.inf)))
         members = close[seed] & free
         for _ in range(2):
             centre = unit(share[members] @ pointing[members])

@@ -19,23 +19,25 @@ def _popcount(_context: Any, word: Any) -> Any:
 
 
 @vector_kernel
-def normalise(vectors: np.ndarray, mean: np.ndarray, scales: np.ndarray, out: np.ndarray) -> None:
-    """Write each `vector - scale * mean`, at length one."""
+def normalise(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> None:
+    """Write each vector, less its part along `background`, at length one."""
     for i in range(len(vectors)):
         vector, result = vectors[i], out[i]
+        along = np.float32(0)
+        for d in range(len(vector)):
+            along += vector[d] * background[d]
         squares = np.float32(1e-20)
-        for d in range(len(mean)):
-            result[d] = vector[d] - scales[i] * mean[d]
-            squares += result[d] * result[d]
+        for d in range(len(vector)):
+            squares += (vector[d] - along * background[d]) ** 2
         inverse = np.float32(1) / np.sqrt(squares)
-        for d in range(len(mean)):
-            result[d] *= inverse
+        for d in range(len(vector)):
+            result[d] = (vector[d] - along * background[d]) * inverse
 
 
-def directions(sums: np.ndarray, masses: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """Where each sum of unit vectors points, seen from the stream's mean."""
-    out = np.empty_like(sums)
-    normalise(sums, mean, masses, out)
+def directions(vectors: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """Where each vector points, once what the whole stream shares is taken out."""
+    out = np.empty_like(vectors)
+    normalise(vectors, background, out)
     return out
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.nearest import add_rows, directions, nearest
+from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
 MAX_POINTS = 2048
@@ -59,11 +60,14 @@ class Points(Slots):
         super().__init__(sum=(np.float32, 1), mass=np.float32, fed=np.int64, id=np.int32)
 
     def mean(self, extra_sum: Any = 0, extra_mass: float = 0) -> np.ndarray:
-        total = self.table["sum"].sum(axis=0) + extra_sum
-        return (total / (self.table["mass"].sum() + extra_mass + _MEAN_DOUBT)).astype(np.float32)
+        """The direction that the stream's texts share. Its squared length is how much of that is to be taken out."""
+        mass = self.table["mass"].sum() + extra_mass
+        return (unit(self.table["sum"].sum(axis=0) + extra_sum) * np.sqrt(mass / (mass + _MEAN_DOUBT))).astype(
+            np.float32
+        )
 
     def directions(self, mean: np.ndarray) -> np.ndarray:
-        return directions(self.table["sum"], self.table["mass"], mean)
+        return directions(self.table["sum"], mean)
 
     def learn(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, seq: int) -> np.ndarray:
         """Put each unit vector in a point, and return the points' ids."""
@@ -93,7 +97,7 @@ class Points(Slots):
 
     def _round(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, founders: int, seq: int) -> np.ndarray:
         table = self.table
-        pointing = directions(vectors, np.ones(len(vectors), np.float32), mean)
+        pointing = directions(vectors, mean)
         slots, fits = nearest(pointing, self.directions(mean))
         misfits, doubtful = np.flatnonzero(fits < _SAME), np.zeros(0, np.int64)
         if len(misfits) > founders:
