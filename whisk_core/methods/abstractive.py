@@ -3,9 +3,10 @@
 import numpy as np
 
 from whisk_core.methods import Method, centroid
-from whisk_core.news.generation import generated_candidates
-from whisk_core.news.ranking import Ranker
+from whisk_core.news.generation import generated_candidates, generator_of
+from whisk_core.news.ranking import Ranker, checked
 from whisk_core.news.sentences import sample_from, sample_of
+from whisk_core.news.t5 import load_model
 from whisk_schemas.stages import Candidates, Traversal
 
 MIN_TEXTS = 3
@@ -19,4 +20,4 @@ def extract(traversal: Traversal) -> Candidates:
     return _RANKER.offer(sample_from(job, written, np.ones(len(written)), sample.sentences.query))
 
 
-METHOD = Method(extract=extract, select=_RANKER.select)
+METHOD = checked(Method(extract=extract, select=_RANKER.select), lambda settings: load_model(generator_of(settings)))

@@ -91,9 +91,7 @@ def _features(sentences: Sentences, names: Iterable[str]) -> dict[str, np.ndarra
 
 def _keyword_ranks(sentences: Sentences) -> np.ndarray:
     """The share of sentences that are no richer in keywords, each weighed by its log-likelihood ratio."""
-    weights = np.sqrt(sentences.surprises)
-    weights += weights.max(initial=1) * (sentences.query_counts > 0)
-    richness = sentences.vectors @ weights
+    richness = sentences.vectors @ sentences.focused(np.sqrt(sentences.surprises))
     return np.searchsorted(np.sort(richness), richness, side="right") / len(richness)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from whisk_core.methods import Method, Offers
 from whisk_core.news.choosing import Update, choose, pivoted_qr
-from whisk_core.news.ranking import Ranker, pool
+from whisk_core.news.ranking import Ranker, checked, pool
 from whisk_core.news.sentences import Sentences
 from whisk_core.news.terms import unit_rows
 from whisk_core.news.topics import find_topics
@@ -53,4 +53,4 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     return [candidates[row].quote for row in sorted(rows, key=topics.__getitem__)]
 
 
-METHOD = Method(extract=Ranker(score, pivoted_qr).extract, select=select, group=group)
+METHOD = checked(Method(extract=Ranker(score, pivoted_qr).extract, select=select, group=group))

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from whisk_core.methods import Method, Offers
-from whisk_core.news.ranking import offer_size
+from whisk_core.news.ranking import checked, offer_size
 from whisk_core.news.sentences import sample_of
 from whisk_core.quotes.spans import within_budget
 from whisk_schemas.settings import Settings
@@ -23,4 +23,4 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     return within_budget((candidate.quote for candidate in in_order), settings.words)
 
 
-METHOD = Method(extract=extract, select=select)
+METHOD = checked(Method(extract=extract, select=select))

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from whisk_core.news.centrality import walk
 from whisk_core.news.ranking import Ranker
 from whisk_core.news.sentences import Sentences
-from whisk_core.news.terms import with_values
+from whisk_core.news.terms import cosines_of, with_values
 
 MIN_COSINE = 0.1
 JUMP = 0.15
@@ -17,8 +17,9 @@ MAX_PRUNED = 2000
 
 
 def score(sentences: Sentences) -> np.ndarray:
-    relevance = _relevance(sentences)
-    start, jump = (relevance, QUERY_JUMP) if relevance.any() else (np.ones(len(sentences)), JUMP)
+    start, jump = (
+        (_relevance(sentences), QUERY_JUMP) if sentences.query_counts.any() else (np.ones(len(sentences)), JUMP)
+    )
     return walk(_links(sentences.vectors), sentences.weights, start, jump)
 
 
@@ -31,10 +32,9 @@ def _relevance(sentences: Sentences) -> np.ndarray:
 def _links(vectors: csr_array) -> Any:
     if vectors.shape[0] > MAX_PRUNED:
         return _Cosines(vectors)
-    cosines = vectors @ vectors.T
-    row = np.repeat(np.arange(cosines.shape[0]), np.diff(cosines.indptr))
-    cosines.data[(cosines.data < MIN_COSINE) | (cosines.indices == row)] = 0
-    cosines.eliminate_zeros()
+    cosines = cosines_of(vectors, np.arange(vectors.shape[0]))
+    cosines *= cosines >= MIN_COSINE
+    np.fill_diagonal(cosines, 0)
     return cosines
 
 

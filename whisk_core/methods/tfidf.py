@@ -11,7 +11,7 @@ TITLE_WEIGHT = 0.1
 
 
 def score(sentences: Sentences) -> np.ndarray:
-    weights = sentences.totals * sentences.background.idf
+    weights = sentences.focused(sentences.totals * sentences.background.idf)
     nouns = _nouns(sentences.terms.analysis)
     held = sentences.terms.count(sentences.row_of_sentence, len(sentences), nouns).sign()
     share = held @ weights / weights.max(initial=1e-12) / np.maximum(np.diff(sentences.counts.indptr), 1)

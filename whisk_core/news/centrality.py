@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-TOLERANCE = 1e-6
+TOLERANCE = 1e-5
 MAX_STEPS = 200
+_STEPS_BETWEEN_CHECKS = 4
 
 
 def stationary(links: Any, start: np.ndarray | None = None, jump: float = 0.15) -> np.ndarray:
@@ -19,11 +20,11 @@ def stationary(links: Any, start: np.ndarray | None = None, jump: float = 0.15) 
 def walk(links: Any, sizes: np.ndarray, start: np.ndarray, jump: float) -> np.ndarray:
     """As `stationary`, where node `i` stands for `sizes[i]` nodes alike. The score is that of one of them."""
     degrees = links @ sizes
-    share = np.divide(sizes, degrees, out=np.zeros(len(sizes)), where=degrees > 1e-9)
+    share = np.divide((1 - jump) * sizes, degrees, out=np.zeros(len(sizes)), where=degrees > 1e-9)
     scores = start = start / (start @ sizes)
-    for _ in range(MAX_STEPS):
-        followed = (1 - jump) * (links @ (scores * share))
+    for step in range(MAX_STEPS):
+        followed = links @ (scores * share)
         scores, before = followed + (1 - followed @ sizes) * start, scores
-        if np.abs(scores - before) @ sizes < TOLERANCE:
+        if step % _STEPS_BETWEEN_CHECKS == 0 and np.abs(scores - before) @ sizes < TOLERANCE:
             break
     return scores

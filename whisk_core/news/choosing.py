@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from whisk_core.news.sentences import Sentences
+from whisk_core.news.terms import cosines_of
 from whisk_core.quotes.spans import word_count
 
 MAX_COSINE = 0.6
@@ -55,8 +56,7 @@ def choose(
     rows = np.flatnonzero(lengths <= words)
     size = min(max(np.count_nonzero(~weak[rows]), MIN_SHORTLIST), 8 * count + 100, MAX_SHORTLIST)
     rows = rows[np.lexsort((-scores[rows], weak[rows]))[:size]]
-    vectors = sentences.vectors[rows]
-    cosines = (vectors @ vectors.T).toarray()
+    cosines = cosines_of(sentences.vectors, rows)
     scores, lengths, weak, open_rows = scores[rows], lengths[rows], weak[rows], np.ones(len(rows), bool)
     update = variety(rows, scores, cosines)
     chosen: list[int] = []

@@ -11,6 +11,7 @@ from whisk_core.news.t5 import load_model
 from whisk_core.news.terms import unit_rows
 from whisk_core.quotes.spans import quote_of
 from whisk_core.text.table import unit
+from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Candidate
 
 DEFAULT_GENERATOR = "google-t5/t5-small"
@@ -19,10 +20,14 @@ _CHARACTERS_IN = 16 * TOKENS_IN
 _SENTENCE_END = re.compile(r"(?<= [.!?]) |(?<=\w{4}[.!?]) ")  # T5 writes in lower case, and spaces its full stops
 
 
+def generator_of(settings: Settings) -> str:
+    return settings.rank_options.generator or DEFAULT_GENERATOR
+
+
 def generated_candidates(sample: Sample, texts: int) -> list[Candidate]:
     """Sentences written for the `texts` most central texts. Each one's span is the text that it was written from."""
     job = sample.job
-    name = job.settings.rank_options.generator or DEFAULT_GENERATOR
+    name = generator_of(job.settings)
     candidates = []
     for index in _central_texts(sample)[:texts]:
         excerpt = job.excerpts[index]

@@ -3,8 +3,8 @@
 It ranks each theme's sample for the theme's quotes, then the best of all themes together for the overall summary.
 """
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from whisk_core.news.choosing import Variety, choose, keep_scores
 from whisk_core.news.entities import entity_frequencies, mix
 from whisk_core.news.realization import shorten
 from whisk_core.news.sentences import Sample, Sentences, sample_of, sentences_of
+from whisk_core.news.terms import lemmatizer
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Candidate, Candidates, Traversal
 from whisk_schemas.summary import Quote
@@ -22,14 +23,14 @@ POOL_SIZE = 1000
 SHORT_SENTENCE_WORDS = 8
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Ranker:
     score: Callable[[Sentences], np.ndarray]
     variety: Variety = keep_scores
     entities: bool = False  # mixed in whatever the settings say
 
     def method(self) -> Method:
-        return Method(extract=self.extract, select=self.select)
+        return checked(Method(extract=self.extract, select=self.select))
 
     def extract(self, traversal: Traversal) -> Candidates:
         return self.offer(sample_of(traversal.job))
@@ -54,6 +55,18 @@ class Ranker:
         if self.entities or options.entities:
             return mix(scores, entity_frequencies(sentences.texts), options.entity_weight)
         return scores
+
+
+def checked(method: Method, load: Callable[[Settings], object] = lambda settings: None) -> Method:
+    """Makes a missing extra or model stop the start of a stream, not its first tick."""
+
+    def configure(settings: Settings) -> Method:
+        if settings.rank_options.lemmas:
+            lemmatizer()
+        load(settings)
+        return method
+
+    return dataclasses.replace(method, configure=configure)
 
 
 def offer_size(settings: Settings) -> int:

@@ -13,7 +13,7 @@ from whisk_core.news.realization import opening_length
 from whisk_core.news.terms import Terms, find_terms, first_uses, unit_rows
 from whisk_core.quotes.reading import read
 from whisk_core.quotes.spans import quote_of
-from whisk_core.quotes.standalone import first_tokens, merits
+from whisk_core.quotes.standalone import appraise
 from whisk_core.text.analysis import analyze
 from whisk_schemas.inputs import Text
 from whisk_schemas.rank_options import RankOptions
@@ -83,7 +83,14 @@ class Sentences:
 
     @cached_property
     def query_counts(self) -> np.ndarray:
-        return self.terms.count_in([self.query]).toarray()[0] if self.query else np.zeros(len(self.terms.names))
+        """How often the query uses each term that some sentence holds."""
+        if not self.query:
+            return np.zeros(len(self.terms.names))
+        return self.terms.count_in([self.query]).toarray()[0] * (self.sentence_frequencies > 0)
+
+    def focused(self, term_weights: np.ndarray) -> np.ndarray:
+        """Weights in which each of the query's terms outweighs any other."""
+        return term_weights + 2 * (term_weights.max(initial=0) or 1) * (self.query_counts > 0)
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,7 @@ def sample_of(job: Job, *, web_pages: bool = False) -> Sample:
     """Each sentence once, less signatures, datelines, bylines and, for web pages, boilerplate."""
     options = job.settings.rank_options
     reading = read(job)
-    analysis = reading.analysis
+    analysis, excerpts = reading.analysis, reading.excerpts
     kept = first_uses(analysis)
     if not analysis.sentence_signature[kept].all():
         kept = kept[~analysis.sentence_signature[kept]]
@@ -120,28 +127,28 @@ def sample_of(job: Job, *, web_pages: bool = False) -> Sample:
     kept, texts = kept[np.array(list(map(bool, texts)), bool)], list(filter(None, texts))
 
     document = analysis.sentence_text[kept]
-    offsets = np.array([excerpt.start for excerpt in job.excerpts])[document]
+    offsets = np.array([excerpt.start for excerpt in excerpts])[document]
     sizes = np.array([len(text) for text in analysis.texts])[document]
     opens = (np.diff(document, prepend=-1) != 0) & (np.diff(analysis.sentence_text, prepend=-1) != 0)[kept]
     place = (offsets + np.where(opens, 0, analysis.sentence_start[kept])) / (offsets + sizes)
     row_of_sentence = np.full(len(analysis.sentence_text), -1)
     row_of_sentence[kept] = np.arange(len(kept))
-    titles = [_field(excerpt.source.meta, "title") for excerpt in job.excerpts]
+    titles = [_field(excerpt.source.meta, "title") for excerpt in excerpts]
     sentences = Sentences(
         terms=find_terms(analysis, options.lemmas),
         options=options,
-        query=job.query or _topic(options, job.excerpts),
+        query=job.query or _topic(options, excerpts),
         row_of_sentence=row_of_sentence,
         texts=texts,
         titles=[titles[each] for each in document.tolist()],
         document=document,
         place=place,
-        weights=_relative(np.array([excerpt.weight for excerpt in job.excerpts])[document]),
-        merits=merits(reading, first_tokens(reading))[kept] if len(analysis.word) else np.zeros(len(kept)),
+        weights=_relative(np.array([excerpt.weight for excerpt in excerpts])[document]),
+        merits=appraise(reading)[1][kept] if len(analysis.word) else np.zeros(len(kept)),
     )
 
     def candidate(row: int) -> Candidate:
-        excerpt, end = job.excerpts[document[row]], analysis.sentence_end[kept[row]]
+        excerpt, end = excerpts[document[row]], analysis.sentence_end[kept[row]]
         quote = quote_of(excerpt, end - len(texts[row]), end, job.theme)
         return Candidate(quote, excerpt.seq, 0, payload={"place": place.item(row), "merit": sentences.merits.item(row)})
 

@@ -12,8 +12,6 @@ import numpy as np
 from whisk_core.jit import thread_count
 from whisk_schemas.errors import WhiskError
 
-_FILES = ["config.json", "tokenizer.json", "model.safetensors"]
-
 
 class _Config(msgspec.Struct):
     model_type: str
@@ -37,19 +35,21 @@ def load_model(name: str) -> Model:
     """A T5 model, such as FLAN-T5, by its Hugging Face name or its folder."""
     try:
         import ctranslate2
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import hf_hub_download
     except ImportError:
         raise WhiskError("generated sentences need an extra: pip install 'whisk-stream[abstractive]'") from None
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
+    def file(part: str) -> Path:
+        return Path(name, part) if Path(name).is_dir() else Path(hf_hub_download(name, part))
+
     try:
-        folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=_FILES))
-        config = msgspec.json.decode((folder / "config.json").read_bytes(), type=_Config)
+        config = msgspec.json.decode(file("config.json").read_bytes(), type=_Config)
         if config.model_type != "t5":
             raise ValueError(f"it is a {config.model_type} model, and only T5 models are supported")
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        spec = _specify(config, load_file(folder / "model.safetensors"), tokenizer)
+        tokenizer = Tokenizer.from_file(str(file("tokenizer.json"))).compile()
+        spec = _specify(config, load_file(file("model.safetensors")), tokenizer)
     except Exception as error:  # the hub, the tokenizer and safetensors share no narrower class
         cause = str(error).strip().partition("\n")[0]
         raise WhiskError(f"cannot load the generator {name!r}: {cause}") from error

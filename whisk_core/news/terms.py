@@ -1,12 +1,14 @@
 """Runs of sentences as counts of terms. A term is a stem, or a lemma, of a word that is not a stop word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from whisk_core.jit import kernel
 from whisk_core.text.analysis import Analysis, analyze
 from whisk_schemas.errors import WhiskError
 
@@ -52,19 +54,20 @@ def find_terms(analysis: Analysis, lemmas: bool) -> Terms:
     return Terms(analysis, lemmas, list(numbers), of_word)
 
 
-def _lemmas(analysis: Analysis) -> list[str]:
+def lemmatizer() -> Callable[[str, str], str]:
+    """From a word and its language to its lemma. A language without a dictionary keeps its words."""
     try:
         from simplemma import lemmatize
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
     except ImportError:
         raise WhiskError("lemmas need an extra: pip install 'whisk-stream[lemmas]'") from None
+    return lambda word, language: lemmatize(word, language).lower() if language in SUPPORTED_LANGUAGES else word
+
+
+def _lemmas(analysis: Analysis) -> list[str]:
     text_of_word = np.zeros(len(analysis.words), int)
     text_of_word[analysis.word] = np.repeat(analysis.sentence_text, np.diff(analysis.token_ends))
-    languages = [analysis.languages[text] for text in text_of_word.tolist()]
-    return [
-        lemmatize(word, language).lower() if language in SUPPORTED_LANGUAGES else word
-        for word, language in zip(analysis.words, languages, strict=True)
-    ]
+    return list(map(lemmatizer(), analysis.words, [analysis.languages[text] for text in text_of_word.tolist()]))
 
 
 def first_uses(analysis: Analysis) -> np.ndarray:
@@ -84,7 +87,9 @@ def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_
 
 
 def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    changed = copy(matrix)  # a new array would check its indices again
+    changed.data = values
+    return changed
 
 
 def unit_rows(counts: csr_array, term_weights: np.ndarray) -> csr_array:
@@ -92,3 +97,27 @@ def unit_rows(counts: csr_array, term_weights: np.ndarray) -> csr_array:
     values = counts.data * term_weights[counts.indices]
     row = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
     return with_values(counts, values / np.sqrt(np.bincount(row, values**2) + 1e-24)[row])
+
+
+def cosines_of(vectors: csr_array, rows: np.ndarray) -> np.ndarray:
+    """The table of products of some unit rows. For a theme's few sentences, scipy's checks cost more than its sums."""
+    cosines = np.empty((len(rows), len(rows)))
+    ends, terms = vectors.indptr.astype(np.int64, copy=False), vectors.indices.astype(np.int64, copy=False)
+    _multiply(ends, terms, vectors.data, rows, np.zeros(vectors.shape[1]), cosines)
+    return cosines
+
+
+@kernel
+def _multiply(
+    ends: np.ndarray, terms: np.ndarray, values: np.ndarray, rows: np.ndarray, spread: np.ndarray, products: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        for at in range(ends[rows[i]], ends[rows[i] + 1]):
+            spread[terms[at]] = values[at]
+        for j in range(i + 1):
+            total = 0.0
+            for at in range(ends[rows[j]], ends[rows[j] + 1]):
+                total += spread[terms[at]] * values[at]
+            products[i, j] = products[j, i] = total
+        for at in range(ends[rows[i]], ends[rows[i] + 1]):
+            spread[terms[at]] = 0

@@ -83,26 +83,35 @@ def _keywords(terms: Terms, labels: np.ndarray) -> np.ndarray:
 
 
 def _with_synonyms(terms: Terms, keywords: np.ndarray) -> list[tuple[str, ...]]:
-    """Each keyword, the other words with its stem, and its nearest words in the static table."""
-    words, vectors, by_stem = _common_words()
+    """Each keyword and its nearest words in the static table, in all their forms."""
+    common, common_vectors = _common_words()
+    own = sorted(set(terms.spellings) - set(common) - stop_words("en"))
+    words, vectors = common + own, np.vstack([common_vectors, unit(word_vectors(own))])
     spellings = [terms.spellings[keyword] for keyword in keywords]
     groups = []
     for keyword, spelling, cosines in zip(keywords, spellings, unit(word_vectors(spellings)) @ vectors.T, strict=True):
-        forms = [terms.analysis.words[word] for word in np.flatnonzero(terms.of_word == keyword)]
         close = np.flatnonzero(cosines >= MIN_SYNONYM_COSINE)
         synonyms = [words[word] for word in close[np.argsort(-cosines[close], kind="stable")[:SYNONYMS]]]
-        groups.append(tuple(dict.fromkeys([spelling, *forms, *by_stem.get(terms.names[keyword], []), *synonyms])))
+        plurals = [f"{each}s" for each in synonyms if each[-1] != "s"]
+        seen = [terms.analysis.words[word] for word in np.flatnonzero(terms.of_word == keyword)]
+        group = [*_forms(spelling), *seen, *synonyms, *plurals]
+        groups.append(tuple(dict.fromkeys([spelling, *(each for each in group if each not in stop_words("en"))])))
     return groups
 
 
+def _forms(word: str) -> list[str]:
+    """The word, and each spelling with another English ending that has its stem. Those that are no word never match."""
+    stem = stemmer("en")
+    (root,) = stem([word])
+    spellings = [base + ending for base in (word, root) for ending in ("", "s", "e", "es", "ed", "ing")]
+    return [each for each, own in zip(spellings, stem(spellings), strict=True) if own == root]
+
+
 @cache
-def _common_words() -> tuple[list[str], np.ndarray, dict[str, list[str]]]:
+def _common_words() -> tuple[list[str], np.ndarray]:
     whole = {piece[1:].lower() for piece in subwords() if piece[0] == "▁" and len(piece) > 3 and piece[1:].isalpha()}
     words = sorted(whole - stop_words("en"))
-    by_stem: dict[str, list[str]] = {}
-    for word, stem in zip(words, stemmer("en")(words), strict=True):
-        by_stem.setdefault(stem, []).append(word)
-    return words, unit(word_vectors(words)), by_stem
+    return words, unit(word_vectors(words))
 
 
 def _fit(features: np.ndarray, labels: np.ndarray, strength: float) -> LogisticRegression:

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="text", help="of the table (default: text)")
     parser.conflict_handler = "resolve"
     add_settings(parser)
-    parser.add_argument(
+    parser.add_argument_group("methods").add_argument(
         *("--methods", "--method"),
         action="append",
         metavar="NAMES",
