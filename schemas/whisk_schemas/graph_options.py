@@ -50,7 +50,7 @@ class GraphOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkno
 
     graph: Annotated[Graph, _about("how a path's redundancy is counted")] | None = None
     min_redundancy: Annotated[int, _between(1, 1_000_000, "least redundancy of a path")] | None = None
-    dynamic_redundancy: Annotated[bool, _about("raise that with a numeric graph's size")] | None = None
+    dynamic_redundancy: Annotated[bool, _about("raise that in a numeric or very large graph")] | None = None
     max_gap: Annotated[int, _between(1, 1000, "farthest step between a path's words in the pri graph")] | None = None
     max_path_length: Annotated[int, _between(2, 100, "most words in a path")] | None = None
     distinct_nodes: Annotated[bool, _about("no word comes twice in a path")] | None = None

@@ -19,18 +19,12 @@ from whisk_services.cli.main import main
 
 # Invented, and long enough for table 5.2.
 FARES = [
-    f"{who} tell us that ferry fares doubled within {span} and that nobody in the capital has noticed it at all."
-    for who, span in zip(
-        ("Farmers", "Nurses", "Pupils", "Traders", "Anglers"), ["weeks", "months", "days", "years", "hours"], strict=True
-    )
+    f"{who} tell us that ferry fares doubled and that nobody in the capital has noticed it at all."
+    for who in ("Farmers", "Nurses", "Pupils", "Traders", "Anglers")
 ]
 DREDGING = [
-    f"Harbour dredging {verb} by all of us who have been there, and it has been so for {span} on end."
-    for verb, span in zip(
-        ("is wanted", "is feared", "is awaited", "is funded", "is backed"),
-        ["ages", "decades", "terms", "seasons", "springs"],
-        strict=True,
-    )
+    f"Harbour dredging is {verb} by all of us who have been there, and it has been so for long."
+    for verb in ("wanted", "feared", "awaited", "funded", "backed")
 ]
 
 
@@ -70,10 +64,10 @@ def test_an_unknown_column_is_named_with_those_there_are(pullquotes):
 
 
 def test_the_csv_says_which_graph_and_selection_chose_each_quote(pullquotes):
-    """The last words are always together but only once side by side, so the numeric graph misses them."""
+    """Lifeboat and crews are always close but only once side by side, so the numeric graph misses them."""
     apart = [
-        f"Lifeboat {word} crews are what all of us who have been there have had for {span} on end."
-        for word, span in zip(("and", "aid", "day", "sea", "oar"), ["eras", "eons", "spells", "stints", "runs"], strict=True)
+        f"Lifeboat {word} crews are what all of us who have been there have had up to now."
+        for word in ("and", "aid", "day", "sea", "oar")
     ]
     rows = [["=1+1", text] for text in FARES + apart]
     found = list(csv.DictReader(io.StringIO(pullquotes(["speaker", "text"], rows, "--format=csv", "--no-fallback"))))
@@ -84,14 +78,8 @@ def test_the_csv_says_which_graph_and_selection_chose_each_quote(pullquotes):
 
 
 def test_at_most_ten_quotes_are_pulled_and_a_short_hearing_has_some(pullquotes):
-    assert (
-        len(
-            pullquotes(
-                ["text"], [[text + ending] for text in FARES + DREDGING for ending in ("", " Yes.")]
-            ).splitlines()
-        )
-        == 10
-    )
+    rows = [[f"{text[:-1]}{ending}"] for text in FARES + DREDGING for ending in (".", " now.")]
+    assert len(pullquotes(["text"], rows).splitlines()) == 10
     assert pullquotes(["text"], [["Fix the \x1b[2Jbridge."]]) == "Fix the \ufffd[2Jbridge.\n"
 
 

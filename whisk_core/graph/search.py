@@ -172,7 +172,7 @@ def _read_on(
     for index in range(first, last):
         token = pool[index]
         here = sentence[token] + 1
-        start, stop = np.int64(sentence_ends[here - 1]), np.int64(sentence_ends[here])
+        start, stop = sentence_ends[here - 1], sentence_ends[here]
         if rules.kind == PRI:
             start = token + 1
             stop = start + rules.max_gap if start + rules.max_gap < stop else stop

@@ -14,6 +14,7 @@ from whisk_schemas.stages import Job, Path
 
 # A forum's own stop words are those in this share of its comments, once it has enough comments to tell.
 FORUM_SHARE, FORUM_SIZE = 0.15, 1000
+LARGE_GRAPH = 100_000  # words
 
 
 class ClusterGraph:
@@ -84,10 +85,14 @@ class ClusterGraph:
 
     @cached_property
     def min_redundancy(self) -> float:
-        """Equation 5.1: paths of the numeric graph can cross sentences, so a large one needs a higher bar."""
-        if self.recipe.graph != "numeric" or not self.recipe.dynamic_redundancy:
+        """Equation 5.1 for the numeric graph, whose paths can cross sentences.
+
+        Any very large graph also gets a higher bar: its rare paths would fill memory and never be among the best.
+        """
+        if not self.recipe.dynamic_redundancy:
             return self.recipe.min_redundancy
-        return min(3, max(1, log(len(self.job.excerpts)) - 5)) * self.recipe.min_redundancy
+        crossing = min(3, log(len(self.job.excerpts) or 1) - 5) if self.recipe.graph == "numeric" else 1
+        return max(1, crossing, len(self.graph.nodes) / LARGE_GRAPH) * self.recipe.min_redundancy
 
     @cached_property
     def queries(self) -> list[int] | None:

@@ -1,6 +1,7 @@
 """The papers' clusters, over TF-IDF vectors: the thesis's DBSCAN, and SPORK's single links between threads."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -134,7 +135,7 @@ def _find_links(
             continue
         leaders[text] = text
         for index in range(neighbours):
-            at = np.int64(met[index])
+            at: Any = np.int64(met[index])
             while leaders[at] >= 0 and at != text:
                 above, leaders[at] = leaders[at], text
                 if above == at:

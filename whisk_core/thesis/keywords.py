@@ -38,7 +38,7 @@ def chi_squared(terms: Terms) -> np.ndarray:
 
 
 def lexrank(terms: Terms) -> np.ndarray:
-    """Each term's centrality in the numeric graph, with edges read both ways and jumps to a random word of the texts."""
+    """Each term's centrality in the numeric graph, read both ways, with jumps to a random word of the texts."""
     from scipy.sparse import csr_array
 
     from whisk_core.news.centrality import stationary

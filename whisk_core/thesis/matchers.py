@@ -30,7 +30,7 @@ def match(cluster: ClusterGraph, paths: Sequence[Sequence[str]], sentences: np.n
     sentence, term = pairs >> 32, pairs & 0xFFFFFFFF
     vectors = [np.bincount(path, minlength=len(numbers)) for path in wanted]
     if matcher != "cosine":  # Jaccard and Dice compare sets
-        counts, vectors = np.ones(len(pairs)), [np.minimum(vector, 1) for vector in vectors]
+        counts, vectors = np.minimum(counts, 1), [np.minimum(vector, 1) for vector in vectors]
     shared = np.array([np.bincount(sentence, counts * vector[term], size)[sentences] for vector in vectors])
     own = np.array([[vector @ vector] for vector in vectors])
     theirs = np.bincount(sentence, counts**2, size)[sentences]

@@ -141,7 +141,7 @@ class Text:
         terms = self.corpus.terms
         analysis = terms.analysis
         sentences = []
-        for number in range(*analysis.sentence_text.searchsorted(np.int32([self.number, self.number + 1]))):
+        for number in self._within(analysis.sentence_text):
             sentence = Sentence(analysis.sentence(number), [], self.options.new_child(), {})
             for token in range(analysis.token_ends[number], analysis.token_ends[number + 1]):
                 metadata = {"pos": str(terms.tags[token])} if terms.recipe.tag_pos else {}
@@ -165,8 +165,10 @@ class Text:
         if "tokenized_sentences" in vars(self):
             words = (word for sentence in self.tokenized_sentences for word in sentence.words)
             return np.array([word.options.get("weight", 1) for word in words], np.float64)
-        first, last = self.corpus.terms.text.searchsorted(np.int32([self.number, self.number + 1]))
-        return np.full(last - first, self.options.get("weight", 1), np.float64)
+        return np.full(len(self._within(self.corpus.terms.text)), self.options.get("weight", 1), np.float64)
+
+    def _within(self, owners: np.ndarray) -> range:
+        return range(*owners.searchsorted(np.array([self.number, self.number + 1], owners.dtype)))
 
 
 @dataclass
@@ -197,4 +199,4 @@ def _steps(settings: Settings) -> Steps:
 
 
 def _named(names: Sequence[str], values: np.ndarray, wanted: np.ndarray) -> dict[str, float]:
-    return {names[term]: float(values[term]) for term in np.flatnonzero(wanted)}
+    return {names[term]: float(values[term]) for term in np.flatnonzero(wanted).tolist()}

@@ -70,9 +70,16 @@ _SPORK = replace(
 PRESETS = {"chapter-4": _CHAPTER_4, "table-5.2": _TABLE_5_2, "opinosis-paper": _OPINOSIS, "spork-paper": _SPORK}
 
 # Unlike the presets, the defaults need no download and always have something to say.
-_EVERYDAY = {"tokenizer": "whisk", "tagger": "lexicon", "fallback": True, "ties": "typical", "max_quotes": None}
+_EVERYDAY = {
+    "tokenizer": "whisk",
+    "tagger": "lexicon",
+    "fallback": True,
+    "ties": "typical",
+    "max_quotes": None,
+    "dynamic_redundancy": True,
+}
 DEFAULTS = {
-    "thesis": replace(_CHAPTER_4, **_EVERYDAY, dynamic_redundancy=True, top_paths=20, max_path_similarity=0.3),
+    "thesis": replace(_CHAPTER_4, **_EVERYDAY, top_paths=20, max_path_similarity=0.3),
     "opinosis": replace(_OPINOSIS, **_EVERYDAY),
     "spork": replace(_SPORK, **_EVERYDAY, min_points=5, selection="top-scores"),
 }
