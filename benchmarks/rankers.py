@@ -14,6 +14,11 @@ import numpy as np
 
 from benchmarks.harness import DATA, WHISK, against, comment_stream, json_lines, print_table, run, score
 from benchmarks.methods import WORDS, cell, summarize, texts_of
+from whisk_core.methods import get_method
+from whisk_core.news.sentences import whole_job
+from whisk_schemas.inputs import Text
+from whisk_schemas.settings import Settings
+from whisk_schemas.stages import Candidates, ThemeCounts, Traversal
 
 RANKERS = ("lexrank", "centroid", "classy", "hmm", "tfidf", "lda", "nodapl")
 SEEDS = range(5)
@@ -32,15 +37,37 @@ class SumyTokenizer:
     to_words = staticmethod(re.compile(r"[^\W\d_]+").findall)
 
 
+def hearings() -> dict[str, list[str]]:
+    streams: dict[str, list[str]] = {}
+    for row in rows_of(texts_of("hearings")):
+        streams.setdefault(row["stream"], []).append(row["text"])
+    return streams
+
+
+def whisk_lexrank() -> tuple[dict[str, float], float]:
+    """The job that sumy does: one summary of each whole hearing, with no themes, labels or quotes for them."""
+    method, settings = get_method("lexrank"), Settings(method="lexrank", words=WORDS["hearings"])
+
+    def summary_of(texts: list[str]) -> str:
+        found = method.extract(Traversal(whole_job(list(map(Text, texts)), settings), []))
+        assert isinstance(found, Candidates)
+        quotes = method.select([(ThemeCounts(0, 1, 1, 1, 0, {}), found)], settings)
+        return " ".join(quote.text for quote in quotes)
+
+    summary_of(["This loads the compiled code."])
+    streams, started = hearings(), time.perf_counter()
+    answers = [{"stream": stream, "summary": summary_of(texts)} for stream, texts in streams.items()]
+    seconds = time.perf_counter() - started
+    return score("summaries", "hearings", answers), seconds
+
+
 def sumy_lexrank() -> tuple[dict[str, float], float]:
     from sumy.nlp.stemmers import Stemmer
     from sumy.parsers.plaintext import PlaintextParser
     from sumy.summarizers.lex_rank import LexRankSummarizer
     from sumy.utils import get_stop_words
 
-    streams: dict[str, list[str]] = {}
-    for row in rows_of(texts_of("hearings")):
-        streams.setdefault(row["stream"], []).append(row["text"])
+    streams = hearings()
     summarizer = LexRankSummarizer(Stemmer("english"))
     summarizer.stop_words = get_stop_words("english")
     started, answers = time.perf_counter(), []
@@ -61,27 +88,21 @@ def _within_budget(ranked: list[Any]) -> list[Any]:
 
 
 def lexrank() -> None:
-    ours, seconds = min((summarize("hearings", "--method", "lexrank") for _ in range(3)), key=lambda each: each[1])
     theirs, their_seconds = sumy_lexrank()
-    speed = their_seconds / seconds
-    rouge = ", ".join(against(ours[name], theirs[name]) for name in ("rouge1", "rouge2"))
-    print_table(
-        ["LexRank on hearings", "whisk, whole command", "sumy, less its start", "Target"],
-        [
-            ["Seconds", f"{seconds:.2f} ({speed:.0f}x)", f"{their_seconds:.1f}", against(speed, 50)],
-            ["ROUGE-1 / 2", cell(ours), cell(theirs), rouge],
-        ],
-    )
+    rows = [["sumy, once loaded", f"{their_seconds:.1f}", "", cell(theirs), ""]]
+    for name, measure in (
+        ("whisk's ranker, once loaded", whisk_lexrank),
+        ("whisk summarize, with start-up, themes and labels", lambda: summarize("hearings", "--method", "lexrank")),
+    ):
+        ours, seconds = min((measure() for _ in range(3)), key=lambda each: each[1])
+        speed = their_seconds / seconds
+        rouge = ", ".join(against(ours[each], theirs[each]) for each in ("rouge1", "rouge2"))
+        rows.append([name, f"{seconds:.2f}", f"{speed:.0f}x ({against(speed, 50)})", cell(ours), rouge])
+    print_table(["LexRank on hearings", "Seconds", "Speed", "ROUGE-1 / 2", "Target"], rows)
 
 
 def rank_at_once(method: str, sentences: str) -> None:
     """Run in a process of its own: a stream would sample, so this ranks all the sentences as one theme."""
-    from whisk_core.methods import get_method
-    from whisk_core.news.sentences import whole_job
-    from whisk_schemas.inputs import Text
-    from whisk_schemas.settings import Settings
-    from whisk_schemas.stages import Traversal
-
     chance, count = random.Random(0), int(sentences)
     with comment_stream(20_000).open() as file:
         words = [word for row in json_lines(file.read()) for word in row["text"].split() if word.isalpha()]

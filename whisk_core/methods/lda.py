@@ -25,14 +25,14 @@ def group(texts: Sequence[Text], settings: Settings) -> np.ndarray:
 
 def score(sentences: Sentences) -> np.ndarray:
     """The cosine of each sentence with the topic: the distribution of words over the topic's texts, and any query."""
-    topic = unit(sentences.totals) + unit(sentences.query_counts * sentences.background.idf)
+    topic = unit(sentences.totals * sentences.terms.topical) + unit(sentences.query_counts * sentences.background.idf)
     return unit_rows(sentences.counts.sign(), np.ones(len(topic))) @ unit(topic)
 
 
 def select(offers: Offers, settings: Settings) -> list[Quote]:
     """A paragraph for each topic. Topics take turns, so that each one's words are in proportion to its texts."""
     candidates, sentences = pool(offers, settings)
-    ranks = {counts.id: rank for rank, (counts, _) in enumerate(offers)}
+    ranks: dict[int | None, int] = {counts.id: rank for rank, (counts, _) in enumerate(offers)}
     topics = np.array([ranks.get(candidate.quote.theme, len(offers) - 1) for candidate in candidates])
     sizes = np.array([max(counts.distinct, 1) for counts, _ in offers])
     lengths = np.array(list(map(word_count, sentences.texts)))

@@ -75,9 +75,8 @@ def shorten(quote: Quote) -> Quote:
     kept = [quote.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     if not cuts or len(" ".join(kept).split()) < MIN_WORDS_LEFT:
         return quote
-    text = kept[0]
-    for piece in kept[1:]:
-        text = f"{text.rstrip().removesuffix(CUT).rstrip()} {CUT}{piece}".lstrip()
+    between = [piece.rstrip() for piece in kept[1:-1] if piece.strip()]  # neighbouring cuts share a mark
+    text = f" {CUT}".join([kept[0].rstrip(), *between, kept[-1]]).lstrip()
     spans = [[quote.start + start, quote.start + end] for start, end in cuts]
     return replace(quote, text=text, verbatim=False, notes={**(quote.notes or {}), "cuts": spans})
 

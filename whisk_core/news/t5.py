@@ -41,8 +41,10 @@ def load_model(name: str) -> Model:
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
+    local = Path(name).is_dir() or Path(name).is_absolute() or name.startswith(".")
+
     def file(part: str) -> Path:
-        return Path(name, part) if Path(name).is_dir() else Path(hf_hub_download(name, part))
+        return Path(name, part) if local else Path(hf_hub_download(name, part))
 
     try:
         config = msgspec.json.decode(file("config.json").read_bytes(), type=_Config)

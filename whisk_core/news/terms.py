@@ -36,6 +36,13 @@ class Terms:
         return found @ tally(known, own[known], (len(own), len(self.names)))
 
     @cached_property
+    def topical(self) -> np.ndarray:
+        """Whether each term can name a subject, as negations and bare numbers cannot."""
+        topical = np.array([not name.isdigit() for name in self.names], bool)
+        topical[self.of_word[self.analysis.negation]] = False
+        return topical
+
+    @cached_property
     def spellings(self) -> list[str]:
         """Each term as its most frequent word."""
         order = np.argsort(np.bincount(self.analysis.word, minlength=len(self.of_word)), kind="stable")

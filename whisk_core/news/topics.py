@@ -41,7 +41,7 @@ def find_topics(texts: Sequence[str], settings: Settings, *, web_pages: bool = F
     first_text_of[first] = text_of[first]
     fitted = terms.count(first_text_of, len(texts))
 
-    held = np.bincount(fitted.indices, minlength=len(terms.names))
+    held = np.bincount(fitted.indices, minlength=len(terms.names)) * terms.topical
     vocabulary = np.sort(np.argsort(-held, kind="stable")[: min(MAX_TERMS, np.count_nonzero(held))])
     fitted = fitted[:, vocabulary]
     rows = np.flatnonzero(np.diff(fitted.indptr))

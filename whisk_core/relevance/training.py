@@ -83,28 +83,22 @@ def _keywords(terms: Terms, labels: np.ndarray) -> np.ndarray:
 
 
 def _with_synonyms(terms: Terms, keywords: np.ndarray) -> list[tuple[str, ...]]:
-    """Each keyword and its nearest words in the static table, in all their forms."""
+    """Each keyword, the known words with its stem, its nearest words in the static table, and their plurals."""
     common, common_vectors = _common_words()
-    own = sorted(set(terms.spellings) - set(common) - stop_words("en"))
+    own = sorted(set(terms.analysis.words) - set(common) - stop_words("en"))
     words, vectors = common + own, np.vstack([common_vectors, unit(word_vectors(own))])
+    forms: dict[str, list[str]] = {}
+    for word, stem in zip(words, stemmer("en")(words), strict=True):
+        forms.setdefault(stem, []).append(word)
     spellings = [terms.spellings[keyword] for keyword in keywords]
     groups = []
     for keyword, spelling, cosines in zip(keywords, spellings, unit(word_vectors(spellings)) @ vectors.T, strict=True):
         close = np.flatnonzero(cosines >= MIN_SYNONYM_COSINE)
-        synonyms = [words[word] for word in close[np.argsort(-cosines[close], kind="stable")[:SYNONYMS]]]
-        plurals = [f"{each}s" for each in synonyms if each[-1] != "s"]
+        near = [spelling, *(words[word] for word in close[np.argsort(-cosines[close], kind="stable")[:SYNONYMS]])]
         seen = [terms.analysis.words[word] for word in np.flatnonzero(terms.of_word == keyword)]
-        group = [*_forms(spelling), *seen, *synonyms, *plurals]
-        groups.append(tuple(dict.fromkeys([spelling, *(each for each in group if each not in stop_words("en"))])))
+        plurals = [f"{each}s" for each in near if not each.endswith(("s", "ed")) and f"{each}s" not in stop_words("en")]
+        groups.append(tuple(dict.fromkeys([*near, *seen, *forms.get(terms.names[keyword], []), *plurals])))
     return groups
-
-
-def _forms(word: str) -> list[str]:
-    """The word, and each spelling with another English ending that has its stem. Those that are no word never match."""
-    stem = stemmer("en")
-    (root,) = stem([word])
-    spellings = [base + ending for base in (word, root) for ending in ("", "s", "e", "es", "ed", "ing")]
-    return [each for each, own in zip(spellings, stem(spellings), strict=True) if own == root]
 
 
 @cache

@@ -15,6 +15,7 @@ from whisk_services.cli.references import REFERENCES_HELP, read_references, read
 
 log = logging.getLogger(__name__)
 
+_LABEL_COLUMNS = ("label", "relevant", "relevance")
 _LABELS = {
     **dict.fromkeys(("relevant", "yes", "y", "true", "1", "1.0"), True),
     **dict.fromkeys(("irrelevant", "not relevant", "no", "n", "false", "0", "0.0"), False),
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return model
 
     flag = add_model("filter", "a relevance filter for --filter, from about 100 labelled texts").add_argument
-    flag("--label-column", default="label", metavar="COLUMN", help="the column with the labels (default: label)")
+    flag("--label-column", metavar="COLUMN", help=f"the column with the labels (default: {', '.join(_LABEL_COLUMNS)})")
     flag("--relevant", action="append", metavar="LABEL", help="the label of relevant texts; all others are not")
     flag("--article", metavar="FILE", help="an article on the subject, whose commonest words become keywords")
     flag("--keyword", action="append", default=[], metavar="WORD", help="a keyword of your own; repeatable")
@@ -77,7 +78,8 @@ def _labelled(rows: list[Text], args: argparse.Namespace) -> tuple[list[str], li
     from whisk_core.breakdown import field_value
 
     where, columns = ", ".join(args.files), list({name: None for row in rows for name in row.meta or ()})
-    column = next((name for name in columns if name.casefold() == args.label_column.casefold()), args.label_column)
+    names = (args.label_column,) if args.label_column else _LABEL_COLUMNS
+    column = next((own for name in names for own in columns if own.casefold() == name.casefold()), names[0])
     wanted = {label.casefold() for label in args.relevant or ()}
     texts, relevant = [], []
     for number, row in enumerate(rows, 1):
