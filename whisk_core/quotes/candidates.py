@@ -3,7 +3,7 @@
 import numpy as np
 
 from whisk_core.quotes import standalone
-from whisk_core.quotes.coverage import Sentences, chances, shares_of, terms_of
+from whisk_core.quotes.coverage import Sentences, chances, repeats, shares_of, terms_of
 from whisk_core.quotes.overall import pack_sentence, pack_theme
 from whisk_core.quotes.paths import alignments
 from whisk_core.quotes.reading import Reading
@@ -16,10 +16,9 @@ _SPARE = 2  # in case texts leave the theme, or another theme shows the same wor
 _THEME_WORDS = 60  # about what a theme's quotes come to
 _SAME_TEXT = 0.05
 _WORST_SHOWN = 0.25  # of the best sentence's appeal: fewer quotes are better than a poor one
-_ALIKE = 0.6  # the share of their content words that makes two quotes say the same
 _PATH_BONUS = 0.3
 _QUERY_WORTH = 3.0
-_OFF_QUERY = 0.7  # for a sentence of a matching text that has none of the query's words
+_BRIEF_TOKENS = 60
 _OPENING_SEQS, _OPENING_TOKENS = 3, (40, 120)
 
 
@@ -73,8 +72,7 @@ class _Chooser:
             self._summary_merits = self._merits**0.7 * self._on_theme**0.1
         else:
             self.terms.worth[query_stems + 1] *= _QUERY_WORTH
-            asked = reading.per_sentence(np.isin(reading.analysis.stem, query_stems)) > 0
-            self._summary_merits = self._merits**0.7 * self._on_theme * fits * np.where(asked, 1, _OFF_QUERY)
+            self._summary_merits = self._merits**0.7 * self._on_theme * fits * _on_query(reading, query_stems)
 
     def show_theme(self) -> None:
         """Sentences that are on the theme and differ, from different texts, with one from each side first."""
@@ -103,10 +101,10 @@ class _Chooser:
         floor = 0 if leftovers else _WORST_SHOWN * appeal[picks[:1]].sum()
         for sentence in picks:
             text = self._text.item(sentence)
-            letter_again = text in quoted and reading.excerpts[text].copies > 1
-            if self._shown and (letter_again or appeal.item(sentence) < floor or self._repeats(sentence)):
+            again = text in quoted and (len(reading.excerpts) > 1 or reading.excerpts[text].copies > 1)
+            if len(self._shown) >= wanted or again or appeal.item(sentence) < floor:
                 continue
-            if len(self._shown) < wanted and self._show(sentence):
+            if not repeats(self._content(sentence), self._shown) and self._show(sentence):
                 quoted.add(text)
 
     def serve_summary(self, opening: slice | None) -> None:
@@ -150,10 +148,6 @@ class _Chooser:
         tokens = slice(self._first.item(sentence), self._ends.item(sentence))
         return set(self._reading.analysis.stem[tokens][self._reading.content[tokens]].tolist())
 
-    def _repeats(self, sentence: int) -> bool:
-        own = self._content(sentence)
-        return any(len(own & other) > _ALIKE * len(own | other) or own <= other for other in self._shown)
-
 
 def _centrality(reading: Reading) -> np.ndarray:
     """For each sentence, how near its meaning is to the theme's, and whether it has the theme's telling words."""
@@ -165,6 +159,14 @@ def _centrality(reading: Reading) -> np.ndarray:
     )
     telling = reading.per_sentence(reading.salience[stem] * reading.content) / (reading.salience.max() + 1e-9)
     return np.maximum(nearness, 0.05) * np.sqrt(np.minimum(telling, 1) + 0.1)
+
+
+def _on_query(reading: Reading, query_stems: np.ndarray) -> np.ndarray:
+    """A sentence without the query's words may carry on a speaker's answer; in a short comment it seldom answers."""
+    text = reading.analysis.sentence_text
+    asked = reading.per_sentence(np.isin(reading.analysis.stem, query_stems)) > 0
+    brief = (np.bincount(text, asked) > 0) & (np.bincount(reading.text, minlength=text[-1] + 1) < _BRIEF_TOKENS)
+    return np.where(asked, 1, np.where(brief[text], 0.35, 0.8))
 
 
 def _backing(copies: int, votes: float | None) -> float:

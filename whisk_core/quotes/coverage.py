@@ -4,6 +4,7 @@ The terms are the graph's nodes (stems) and edges (one stem after another). A te
 of the given length would use it, and each use leaves the smaller chance that the summary would use it once more.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ _EDGE_WORTH = 0.8
 _CUE_WORTHS = ((cues.STATES, 2.2), (cues.VAGUE | cues.PROCEDURE, 0.25), (cues.PERSONAL | cues.FILLER, 0.05))
 _SHARED_WORDS = 0.7  # the share of a summary's words that come from the texts
 _USUAL_SHARE = 0.004
+_ALIKE = 0.6
 _START, _END, _COST, _SOURCE = range(4)
 
 
@@ -73,6 +75,11 @@ def chances(shares: np.ndarray, worth: np.ndarray, content: np.ndarray, words: i
     dwelling = np.where(content, np.sqrt(np.sqrt(shares / _USUAL_SHARE)), 1)
     expected = _SHARED_WORDS * words * shares * worth * dwelling
     return expected / (1 + expected)
+
+
+def repeats(own: set[int], earlier: Iterable[set[int]]) -> bool:
+    """Whether a sentence with these content words adds next to nothing to one of the earlier ones."""
+    return any(own <= other or len(own & other) > _ALIKE * len(own | other) for other in earlier)
 
 
 @dataclass(frozen=True)

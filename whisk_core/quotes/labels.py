@@ -13,6 +13,7 @@ KEYWORDS = 8
 _ANCHORS = 12  # the most telling words, around which phrases are looked for
 _SHORTLIST = 60
 _SPELLINGS = 9
+_SAME_START = 6
 _MAX_CHARACTERS = 48
 _ENOUGH_COVERAGE = 0.5
 
@@ -68,13 +69,25 @@ def _choose(reading: Reading, phrases: Phrases) -> list[_Choice]:
         if not used.isdisjoint(own):
             continue
         text = _spelling(reading, phrases.uses(phrase)[:_SPELLINGS].tolist(), length)
-        if len(text) > _MAX_CHARACTERS or any(text.lower() in choice.text.lower() for choice in choices):
+        if len(text) > _MAX_CHARACTERS or any(_echoes(text.lower(), choice.text.lower()) for choice in choices):
             continue
         used |= own
         choices.append(_Choice(text, phrases.scores.item(phrase), phrases.shares.item(phrase), len(own)))
         if len(choices) == KEYWORDS:
             break
     return choices
+
+
+def _echoes(text: str, earlier: str) -> bool:
+    """Stemmers miss some pairs, such as "bus" and "buses", or "recycle" and "recycling"."""
+    if text in earlier:
+        return True
+    return any(
+        one[:_SAME_START] == other[:_SAME_START] or one.removesuffix("es") == other.removesuffix("es")
+        for one in text.split()
+        for other in earlier.split()
+        if len(one) > 4 or len(other) > 4
+    )
 
 
 def _needs_second(first: _Choice, second: _Choice) -> bool:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from whisk_core.methods import Offers
-from whisk_core.quotes.coverage import Sentences, Terms, chances, shares_of
+from whisk_core.quotes.coverage import Sentences, Terms, chances, repeats, shares_of
 from whisk_core.quotes.reading import number
 from whisk_core.quotes.spans import clipped, word_count
+from whisk_core.text.characters import word_keys
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
 from whisk_schemas.summary import Quote
@@ -22,10 +23,12 @@ _HEAVIEST = 300
 _MOST_CANDIDATES = 600  # from the largest themes; more with a larger budget
 _MOST_SPEAKERS = 40
 _LENGTH_POWERS = (1.1, 0.85, 0.6)  # greedy choice can strand words, so short and long quotes each get a try
-_WORDS_A_BREAK = 2  # what it costs a reader to start on one more quote
-_SAME_THEME = 0.9
+_ROUNDS = 4
+_WORDS_A_BREAK = 3  # what it costs a reader to start on one more quote
+_SAME_SOURCE = 0.9  # for each quote already taken from its theme, or where there is only one, from its text
+_SIZE_POWER = 0.1
 _LEFTOVER = 0.9
-_WORST_MERIT = 0.4  # of the best: words are better left unspent than spent on filler
+_WORST_MERIT = 0.5  # of the best: words are better left unspent than spent on filler
 _OPENING_SHARE = 0.2
 
 
@@ -55,7 +58,7 @@ def pack_theme(
         "tokens": terms.tokens,
         "unit": terms.unit,
         "turns": len(authors) - authors.count(None),
-        "speakers": speakers[:_MOST_SPEAKERS],
+        "speakers": word_keys(speakers[:_MOST_SPEAKERS]).tolist() if speakers else [],
     }
 
 
@@ -82,20 +85,39 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     words = np.array([word_count(candidate.quote.text) for candidate in candidates])
     # Chinese has no spaces to count, and its summary should still be about as long to read.
     costs = np.maximum(words, np.minimum(np.diff(ends) // 3, settings.words))
-    themes = np.repeat([counts.id for counts, _ in offers], [len(found.candidates) for _, found in offers])
-    sentences = Sentences(numbers[len(rows) :].astype(np.int32), ends[:-1], ends[1:], costs, themes)
-    merits = np.array([each.payload["merit"] for each in candidates]) * np.where(themes == UNTHEMED, _LEFTOVER, 1)
+    offered = [len(found.candidates) for _, found in offers]
+    themes = np.repeat([counts.id for counts, _ in offers], offered)
+    sources = themes if len(offers) > 1 else np.array([candidate.seq for candidate in candidates])
+    sentences = Sentences(numbers[len(rows) :].astype(np.int32), ends[:-1], ends[1:], costs, sources)
+    merits = np.array([each.payload["merit"] for each in candidates])
     merits[merits < _WORST_MERIT * merits.max(where=costs <= settings.words, initial=0)] = 0
 
+    sizes = np.repeat([max(counts.distinct, 1) for counts, _ in offers], offered)
+    merits *= np.where(themes == UNTHEMED, _LEFTOVER, 1) * (sizes / sizes.max()) ** _SIZE_POWER
+
+    chosen = _choose(sentences, chance, rows["content"][places], merits, settings.words)
+    return [candidates[index].quote for index in chosen] or [clipped(candidates[0].quote, settings.words)]
+
+
+def _choose(sentences: Sentences, chance: np.ndarray, content: np.ndarray, merits: np.ndarray, words: int) -> list[int]:
     def attempt(power: float) -> tuple[float, list[int]]:
-        appeal = merits / (costs + _WORDS_A_BREAK) ** power
-        chosen, gains = sentences.cover(
-            chance, chance, appeal, settings.words, budget=settings.words, again=_SAME_THEME
-        )
+        appeal = merits / (sentences.costs + _WORDS_A_BREAK) ** power
+        chosen, gains = sentences.cover(chance, chance, appeal, words, budget=words, again=_SAME_SOURCE)
         return float(np.dot(gains, merits[chosen])), chosen
 
-    _, chosen = max(map(attempt, _LENGTH_POWERS))
-    return [candidates[index].quote for index in chosen] or [clipped(candidates[0].quote, settings.words)]
+    # Common words are worth saying twice, so a near-copy can win a place. It is struck off and the choice made again.
+    for _ in range(_ROUNDS):
+        _, chosen = max(map(attempt, _LENGTH_POWERS))
+        said: dict[int, set[int]] = {}
+        for index in chosen:
+            nodes = sentences.terms[sentences.starts[index] : sentences.ends[index] : 2]
+            if repeats(own := set(nodes[content[nodes]].tolist()), said.values()):
+                merits[index] = 0
+            else:
+                said[index] = own
+        if len(said) == len(chosen):
+            break
+    return list(said)
 
 
 def _shares(rows: np.ndarray, numbers: np.ndarray, payloads: list[dict[str, Any]]) -> np.ndarray:

@@ -125,7 +125,8 @@ def _sample(job: Job) -> list[Excerpt]:
     excerpts = job.excerpts
     sizes = np.array([len(excerpt.source.text) for excerpt in excerpts])
     room = _ENOUGH_CHARACTERS * max(1, job.settings.quotes / 5, job.settings.words / 200)
-    if job.query is not None or len(excerpts) <= _ENOUGH_EXCERPTS or sizes.sum() <= room:
+    whole = job.query is not None or job.settings.method != "whisk"  # the papers' methods rank every sentence
+    if whole or len(excerpts) <= _ENOUGH_EXCERPTS or sizes.sum() <= room:
         return excerpts
     # A draw by weight and copies that depends on each text alone, so that quotes change little as texts arrive.
     seqs = np.array([excerpt.seq + 1 for excerpt in excerpts], np.uint64)

@@ -22,8 +22,8 @@ _LONG_CHARACTERS = 4000
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f'’]")
 _K1, _B = 1.2, 0.6
 _WEAKEST = 0.3  # of the best match
-_CONTEXT, _TURNS = 0.6, 3  # the share of an utterance's score that its neighbours give, and about how many
-_NAMED_SPEAKER = 1.5
+_CONTEXT, _TURNS = 0.8, 4  # the share of an utterance's score that its neighbours give, and about how many
+_NAMED_SPEAKER = 2.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def search(query: str, texts: Iterable[tuple[Excerpt, int]]) -> Matches:
     used = np.flatnonzero(holders)
     used = used[np.argsort(analysis.keys[used])]
     return Matches(
-        excerpts=[replace(pool[i], fit=fits[i], weight=fits[i] ** 4) for i in best.tolist()],
+        excerpts=[replace(pool[i], fit=fits[i], weight=fits[i] ** 2) for i in best.tolist()],
         themes={hits[i].excerpt.source.id or "": hits[i].theme for i in best.tolist()},
         searched=len(pool),
         keys=analysis.keys[used],
