@@ -93,7 +93,7 @@ def test_every_sentence_of_a_large_theme_is_ranked():
     texts = [
         f"Shelf {number} holds maps. Drawer {number} holds pens and blue ink for visitors." for number in range(500)
     ]
-    sample = sample_of(whole_job([Text(text) for text in texts], make_settings()))
+    sample = sample_of(whole_job([Text(text) for text in texts], make_settings(method="lexrank")))
     assert " ".join(sample.candidate(row).quote.text for row in range(len(sample.sentences))) == " ".join(texts)
 
 

@@ -49,6 +49,7 @@ def test_generated_sentences_are_marked_and_lead_to_their_source():
     summary = summarize([STORY], ["story"], method="abstractive", generator=MODEL)
     assert "$4 million" in " ".join(quote.text for quote in summary.summary)
     assert sum(len(quote.text) for quote in summary.summary) < len(STORY)
+    assert summarize([STORY], ["story"], method="abstractive") == summary
     for quote in summary.summary:
         assert (quote.verbatim, quote.id, quote.start, quote.end) == (False, "story", 0, len(STORY))
         assert quote.notes == {"generated": MODEL, "sources": ["story"]}

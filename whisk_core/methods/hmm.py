@@ -101,7 +101,7 @@ def train_hmm(examples: Iterable[tuple[Sequence[Text], Sequence[str], str | None
     emissions = {name: np.ones((len(edges) + 1, 2)) for name, edges in _EDGES.items()}
     learned = False
     for texts, references, query in examples:
-        sentences = sample_of(whole_job(texts, Settings(), query)).sentences
+        sentences = sample_of(whole_job(texts, Settings(method="hmm"), query)).sentences
         tags = _tags(sentences, references)
         if not tags.any():
             continue

@@ -1,6 +1,7 @@
 """Generated sentences: a neural summary of each of a theme's most central texts, one text at a time."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -29,11 +30,12 @@ def generated_candidates(sample: Sample, texts: int) -> list[Candidate]:
     job = sample.job
     name = generator_of(job.settings)
     candidates = []
-    for index in _central_texts(sample)[:texts]:
-        excerpt = job.excerpts[index]
+    excerpts = [job.excerpts[index] for index in _central_texts(sample)[:texts]]
+    started = [_start(excerpt.source.text[:_CHARACTERS_IN], name) for excerpt in excerpts]
+    for excerpt, finish in zip(excerpts, started, strict=True):
         source = quote_of(excerpt, 0, len(excerpt.source.text), job.theme)
         notes = {"generated": name, "sources": [source.id]}
-        for sentence in generate(source.text[:_CHARACTERS_IN], name):
+        for sentence in finish():
             candidates.append(Candidate(replace(source, text=sentence, verbatim=False, notes=notes), excerpt.seq, 0))
     return candidates
 
@@ -47,19 +49,29 @@ def _central_texts(sample: Sample) -> np.ndarray:
 
 
 @lru_cache(maxsize=4096)  # a live theme's central texts seldom change
-def generate(text: str, name: str) -> tuple[str, ...]:
+def _start(text: str, name: str) -> Callable[[], list[str]]:
+    """Hand a text to the model's own threads. The function returned waits for the sentences."""
     model = load_model(name)
     ids = list(model.tokenizer.encode(f"summarize: {text}", add_special_tokens=False, encode_special_tokens=True).ids)
     tokens = [model.tokenizer.id_to_token(each) for each in ids[: TOKENS_IN - 1]] + ["</s>"]
     if tokens.count("<unk>") > len(tokens) / 10:  # a script that the model cannot read
-        return ()
+        return list
     limit = min(TOKENS_OUT, len(tokens) + 10)
-    (result,) = model.translator.translate_batch(
-        [tokens], beam_size=BEAMS, max_decoding_length=limit, no_repeat_ngram_size=3, disable_unk=True
+    (pending,) = model.translator.translate_batch(
+        [tokens],
+        beam_size=BEAMS,
+        max_decoding_length=limit,
+        no_repeat_ngram_size=3,
+        disable_unk=True,
+        asynchronous=True,
     )
-    written = result.hypotheses[0]
-    summary = model.tokenizer.decode([model.tokenizer.token_to_id(token) for token in written])
-    sentences = [each.replace(" .", ".").strip() for each in _SENTENCE_END.split(summary)]
-    if len(written) >= limit and len(sentences) > 1:  # cut off in the middle
-        sentences.pop()
-    return tuple(each[0].upper() + each[1:] for each in sentences if any(map(str.isalnum, each)))
+
+    def finish() -> list[str]:
+        written = pending.result().hypotheses[0]
+        summary = model.tokenizer.decode([model.tokenizer.token_to_id(token) for token in written])
+        sentences = [each.replace(" .", ".").strip() for each in _SENTENCE_END.split(summary)]
+        if len(written) >= limit and len(sentences) > 1:  # cut off in the middle
+            sentences.pop()
+        return [each[0].upper() + each[1:] for each in sentences if any(map(str.isalnum, each))]
+
+    return finish
