@@ -36,6 +36,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The {{ $labels.stage }} failed on a theme, whose quotes may be out of date.
+      - alert: WhiskTickFails
+        expr: sum(increase(whisk_failed_ticks_total[15m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: A stream's summary is not being updated; the clusterer's log names it.
       - alert: WhiskKeepsRestoring
         expr: sum by (stage) (increase(whisk_restores_total[15m])) > 100
         for: 15m

@@ -26,6 +26,7 @@ class Batch(Record):
     sizes: list[tuple[int, int]] = msgspec.field(
         default_factory=list
     )  # the texts and rejections that each input record brought
+    after: int = -1  # the last offset of a batch that was sent just before, and so must have arrived
     original: Texts | None = None  # the texts as they came, if preprocessing changed them
 
 

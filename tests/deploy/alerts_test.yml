@@ -16,8 +16,9 @@ tests:
       - { series: 'whisk_texts_in_total{stage="preprocessor"}', values: 0+100x40 }
       - { series: 'whisk_texts_rejected_total{stage="extractor"}', values: 0+1x40 }
       - { series: 'whisk_restores_total{stage="publisher"}', values: 0+20x40 }
+      - { series: whisk_failed_ticks_total, values: 0+1x40 }
     promql_expr_test:
-      - expr: count(ALERTS{alertstate="firing", alertname!="WhiskQuotingFails"})
+      - expr: count(ALERTS{alertstate="firing", alertname!~".*Fails"})
         eval_time: 5m
         exp_samples: []
       - expr: count by (alertname, stage) (ALERTS{alertstate="firing"})
@@ -28,4 +29,5 @@ tests:
           - { labels: '{alertname="WhiskSummariesLate"}', value: 1 }
           - { labels: '{alertname="WhiskRejectingTexts"}', value: 1 }
           - { labels: '{alertname="WhiskQuotingFails", stage="extractor"}', value: 1 }
+          - { labels: '{alertname="WhiskTickFails"}', value: 1 }
           - { labels: '{alertname="WhiskKeepsRestoring", stage="publisher"}', value: 1 }

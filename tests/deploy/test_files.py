@@ -47,7 +47,7 @@ def test_the_image_does_not_run_as_root():
 
 
 def test_prometheus_settings_and_alerts():
-    assert "6 rules found" in output("promtool", "check", "config", "deploy/prometheus/prometheus.yml")
+    assert "7 rules found" in output("promtool", "check", "config", "deploy/prometheus/prometheus.yml")
     assert "SUCCESS" in output("promtool", "test", "rules", "tests/deploy/alerts_test.yml")
 
 

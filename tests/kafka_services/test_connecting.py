@@ -39,10 +39,10 @@ def test_every_service_works_over_tls_and_sasl_and_logs_no_secret(broker, tmp_pa
 def test_wrong_credentials_or_trust_are_named_at_once(broker):
     address = f"127.0.0.1:{broker.secure_port}"
     with pytest.raises(WhiskError, match="refused the user 'analyst'") as refusal:
-        connect(Connection(address, **broker.secure | {"sasl_password": "mistyped-secret"}))
+        connect(Connection(address, connect_timeout=60, **broker.secure | {"sasl_password": "mistyped-secret"}))
     assert "mistyped-secret" not in str(refusal.value)
     with pytest.raises(WhiskError, match="--tls-ca"):
-        connect(Connection(address, **broker.secure | {"tls_ca": None, "tls": True}))
+        connect(Connection(address, connect_timeout=60, **broker.secure | {"tls_ca": None, "tls": True}))
     with pytest.raises(WhiskError, match="TLS or SASL"):
         connect(Connection(address, connect_timeout=0))
 

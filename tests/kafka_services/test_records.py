@@ -117,3 +117,12 @@ def test_assignments_with_long_ids_are_split_to_fit():
     records = list(fitted(Placements("s", texts)))
     assert max(map(len, records)) <= MAX_VALUE_BYTES
     assert sorted(text["seq"] for record in records for text in json.loads(record)["texts"]) == list(range(1000))
+
+
+def test_a_batch_that_overtakes_an_undelivered_one_waits_for_the_replay():
+    messages = messages_of([b'{"text": "first"}', b'{"text": "second"}'])
+    messages[1].timestamp = 60_000
+    first, second = (each for each, _, _ in batches(read_inputs(messages, ReadOptions(), None), "t/0", Settings()))
+    marks = Marks({})
+    taken = [marks.unseen(each, Settings()) for each in (second, first, second)]
+    assert [each and each.batch.texts[0].text for each in taken] == [None, "first", "second"]

@@ -1,6 +1,8 @@
 """The state log and the restoring of shards, on the real broker."""
 
 import random
+import sys
+from collections import Counter
 from contextlib import closing
 
 from tests.kafka_services.comments import comments
@@ -51,3 +53,27 @@ def test_lost_state_is_rebuilt_and_added_partitions_are_refused(pipeline):
 
         admin.create_partitions({state: 3, batches: 3})
     assert "had 2 partitions and now has 3" in pipeline.whisk("run", "clusterer", status=2).stderr
+
+
+FAILING_TICKS = """
+from whisk_core.cluster.stream import Stream
+from whisk_services.cli.main import main
+tick = Stream.tick
+Stream.tick = lambda stream, now: 1 / 0 if stream.name == "unlucky" else tick(stream, now)
+main(["run", "clusterer"])
+"""
+
+
+def test_a_stream_whose_tick_fails_holds_up_no_other_and_loses_nothing(pipeline):
+    def placed():
+        return Counter(each["stream"] for each in pipeline.read_json("assignments") for _ in each["texts"])
+
+    partition_of = pipeline.topics["batches"].partition_of
+    neighbour = next(name for name in "abcdefgh" if partition_of(name) == partition_of("unlucky"))
+    pipeline.send(Texts("unlucky", comments(30)), Texts(neighbour, comments(20)))
+    pipeline.start("preprocessor")
+    faulty = pipeline.spawn("faulty", sys.executable, "-c", FAILING_TICKS)
+    wait_for(lambda: placed() == {neighbour: 20}, pipeline.logs)
+    assert faulty.metric("whisk_failed_ticks_total") == 1 and faulty.stop() == 0
+    pipeline.start("clusterer")
+    wait_for(lambda: placed() == {neighbour: 20, "unlucky": 30}, pipeline.logs)

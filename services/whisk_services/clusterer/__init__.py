@@ -9,4 +9,5 @@ from whisk_services.kafka.topics import BATCHES
 
 
 def run(service: Service, settings: Settings, tick_seconds: float) -> None:
-    run_shards(service, BATCHES, Batch, lambda pieces: ClustererShard(settings, tick_seconds, pieces))
+    resting: dict[str, float] = {}
+    run_shards(service, BATCHES, Batch, lambda pieces: ClustererShard(settings, tick_seconds, pieces, resting))

@@ -30,8 +30,10 @@ class Marks:
     def unseen(self, batch: Batch, settings: Settings) -> Prepared | Remove | Drop | Steer | Tick | None:
         """What is new in a batch, which from now on counts as seen."""
         marks = self._marks.setdefault(batch.stream, {})
-        seen = bisect_right(batch.offsets, marks.get(batch.source, -1))
-        if seen == len(batch.offsets):
+        mark = marks.get(batch.source, -1)
+        seen = bisect_right(batch.offsets, mark)
+        # If the batch before this one was never delivered, its sender fails, and both are sent again.
+        if seen == len(batch.offsets) or batch.after > mark:
             return None
         marks[batch.source] = batch.offsets[-1]
         self._changed[batch.stream] = None

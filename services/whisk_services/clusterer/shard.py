@@ -13,7 +13,9 @@ from whisk_schemas.stages import Job, Prepared
 from whisk_schemas.transport import Batch, Change, Counted
 from whisk_services.clusterer import marks
 from whisk_services.clusterer.outputs import change_of, placements_of
+from whisk_services.kafka.monitor import FAILED_TICKS
 from whisk_services.kafka.records import Sender, since_of
+from whisk_services.kafka.shards import SpoiltShardError
 from whisk_services.kafka.state_log import Key
 from whisk_services.kafka.topics import ASSIGNMENTS, CHANGES, JOBS, RESULTS
 from whisk_services.metrics import STAGE_SECONDS, TEXTS_IN, TEXTS_OUT, TEXTS_REJECTED
@@ -22,12 +24,17 @@ log = logging.getLogger(__name__)
 
 STAGE = "clusterer"
 ROUND_SECONDS = 0.25  # with many streams to tick, input waits no longer than this
+REST_SECONDS = 120
 BEHIND_SECONDS = 1.5  # texts that took this long to get here mean a backlog...
 BEHIND_FACTOR = 10  # ...and ticks, with the quoting that follows, then come this much less often
 
 
 class ClustererShard:
-    def __init__(self, settings: Settings, tick_seconds: float, pieces: Mapping[Key, bytes]) -> None:
+    def __init__(
+        self, settings: Settings, tick_seconds: float, pieces: Mapping[Key, bytes], resting: dict[str, float]
+    ) -> None:
+        """`resting` outlives the shard. It says when each stream whose tick failed may have another."""
+        self._resting = resting
         self._settings = settings
         self._tick_seconds = tick_seconds
         self._marks = marks.Marks(pieces)
@@ -50,7 +57,7 @@ class ClustererShard:
             self._last_behind = time.monotonic()
         self._waiting.setdefault(batch.stream, since)
         try:
-            self._apply(record)
+            self._tick(record) if isinstance(record, Tick) else self._apply(record)
         except WhiskError as error:
             if not isinstance(record, Steer):  # Refused steering alone is known to have changed nothing.
                 raise
@@ -61,7 +68,7 @@ class ClustererShard:
             self._round = list(self._waiting)[::-1]
         started = time.monotonic()
         while self._round and time.monotonic() < started + ROUND_SECONDS:
-            self._apply(Tick(self._round.pop(), now=time.time()))
+            self._tick(Tick(self._round.pop(), now=time.time()))
             self._round_ended = time.monotonic()
         return bool(self._counted)
 
@@ -70,13 +77,25 @@ class ClustererShard:
         behind = now - self._last_behind < self._tick_seconds
         return now - self._round_ended >= self._tick_seconds * (BEHIND_FACTOR if behind else 1)
 
+    def _tick(self, tick: Tick) -> None:
+        """A stream whose tick fails must not hold up the others. Its texts are still counted, and show later."""
+        if time.monotonic() < self._resting.get(tick.stream, 0):
+            return
+        try:
+            self._apply(tick)
+        except BaseException as error:  # A panic in a native library is no Exception.
+            log.exception("%s: could not update %r; trying again in %d s", STAGE, tick.stream, REST_SECONDS)
+            self._resting[tick.stream] = time.monotonic() + REST_SECONDS
+            FAILED_TICKS.inc()
+            raise SpoiltShardError(tick.stream) from error
+
     def _apply(self, record: Prepared | Remove | Drop | Steer | Tick) -> None:
         with STAGE_SECONDS.labels("tick" if isinstance(record, Tick) else STAGE).time():
             outcome = self._clusterer.apply(record)
         change = change_of(record, outcome, self._clusterer)
         if change.texts or len(change.removed) or change.tick:
             self._changes.append(change)
-        self._placements += ((record.stream, each) for each in placements_of(change, self._clusterer))
+        self._placements += ((change.stream, each) for each in placements_of(change, self._clusterer))
         self._jobs.update(((job.stream, job.theme), job) for job in outcome.jobs)
         if isinstance(record, Tick | Drop):
             since = self._waiting.pop(record.stream, time.time())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from whisk_schemas import wire
 from whisk_schemas.inputs import Texts, Tick
 from whisk_services.kafka.records import Sender
 from whisk_services.kafka.topics import TEXTS
@@ -14,20 +15,20 @@ from whisk_services.metrics import STAGE_SECONDS, TEXTS_IN, TEXTS_OUT, TEXTS_REJ
 log = logging.getLogger(__name__)
 
 STAGE = "ingest"
-RECORD_CHARACTERS = 350_000
-_TEXT_OVERHEAD = 40
+RECORD_BYTES = 400_000
 _UNCONFIRMED_TEXTS = 50_000
 _SHOWN_REJECTIONS = 20
 
 
-def send_texts(sender: Sender, batch: Texts) -> None:
-    for each in _records(batch):
-        sender.send(TEXTS, batch.stream, each)
+def send_texts(sender: Sender, *batches: Texts) -> None:
+    for batch in batches:
+        for each in _records(batch):
+            sender.send(TEXTS, batch.stream, each)
 
 
 def _records(batch: Texts) -> Iterator[Texts]:
-    size = sum([len(text.text) for text in batch.texts]) + _TEXT_OVERHEAD * len(batch.texts)
-    step = max(1, -(-len(batch.texts) // (size // RECORD_CHARACTERS + 1)))
+    size = len(wire.encode(batch))
+    step = max(1, -(-len(batch.texts) // (size // RECORD_BYTES + 1)))
     for start in range(0, max(len(batch.texts), 1), step):
         yield replace(batch, texts=batch.texts[start : start + step], rejected=[] if start else batch.rejected)
 

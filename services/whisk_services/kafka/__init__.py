@@ -7,4 +7,4 @@ from whisk_schemas.errors import WhiskError
 
 def require_clients() -> None:
     if not all(find_spec(name) for name in ("kafka", "faust")):
-        raise WhiskError('Kafka support is not installed; add it with: pip install "whisk-stream[kafka]"')
+        raise WhiskError('Kafka support is not installed; add the extra from whisk\'s folder: pip install ".[kafka]"')

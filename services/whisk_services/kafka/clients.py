@@ -1,8 +1,8 @@
 """kafka-python's clients with safe settings, and waiting for a broker."""
 
 import logging
-import ssl
 import time
+from collections import deque
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -18,20 +18,21 @@ HEARTBEAT_SECONDS = 1
 _REMINDER_SECONDS = 30
 
 
-class _LastCause(logging.Handler):
+class _Causes(logging.Handler):
     """kafka-python raises a bare timeout when it cannot connect, and only logs why."""
 
-    error: BaseException | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        self.errors: deque[BaseException] = deque(maxlen=50)
 
     def emit(self, record: logging.LogRecord) -> None:
-        causes = [each for each in record.args or () if isinstance(each, BaseException)]
-        if causes and "Bootstrap connection" in str(record.msg):
-            self.error = causes[0]
+        if "Bootstrap connection" in str(record.msg):
+            self.errors += (each for each in record.args or () if isinstance(each, BaseException))
 
 
-_last_cause = _LastCause()
+_causes = _Causes()
 # Its log is kept out of ours: it repeats itself many times a second, and at debug level prints passwords and texts.
-logging.getLogger("kafka").addHandler(_last_cause)
+logging.getLogger("kafka").addHandler(_causes)
 logging.getLogger("kafka").setLevel(logging.WARNING)
 logging.getLogger("kafka").propagate = False
 
@@ -82,16 +83,17 @@ def connect(connection: Connection) -> KafkaAdminClient:
     remind_at = started
     seconds = 1
     while True:
-        _last_cause.error = None
+        _causes.errors.clear()
         try:
             return open_admin(connection, seconds)
         except KafkaError as error:
-            cause = _last_cause.error or error
-        problem = f"cannot reach Kafka at {connection.kafka}: {cause}"
-        if isinstance(cause, SaslAuthenticationFailedError | UnsupportedSaslMechanismError):
-            raise WhiskError(f"Kafka at {connection.kafka} refused the user {connection.sasl_user!r}: {cause}")
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            raise WhiskError(f"{problem}; name the broker's certificate authority with --tls-ca")
+            causes = [*_causes.errors.copy(), error]
+        problem = f"cannot reach Kafka at {connection.kafka}: {causes[0]}"
+        for cause in causes:
+            if isinstance(cause, SaslAuthenticationFailedError | UnsupportedSaslMechanismError):
+                raise WhiskError(f"Kafka at {connection.kafka} refused the user {connection.sasl_user!r}: {cause}")
+            if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+                raise WhiskError(f"cannot trust Kafka at {connection.kafka}: {cause}; name its authority with --tls-ca")
         now = time.monotonic()
         if connection.connect_timeout is not None and now - started >= connection.connect_timeout:
             raise WhiskError(f"{problem}; check that it runs, and whether it needs TLS or SASL")

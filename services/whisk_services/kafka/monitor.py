@@ -35,6 +35,7 @@ SILENT_SECONDS = 300  # longer than any one step of work, such as restoring a pa
 HEALTHY = Gauge("whisk_healthy", "1 while the health check passes", ["stage"])
 LAG = Gauge("whisk_lag_records", "Records that all the workers of a stage have yet to finish", ["stage"])
 DEAD_LETTERS_SENT = Counter("whisk_dead_letters", "Records and rows sent to the dead-letter topic")
+FAILED_TICKS = Counter("whisk_failed_ticks", "Times that a stream's themes could not be updated")
 RESTORES = Counter("whisk_restores", "Times that a partition's state was read back", ["stage"])
 
 

@@ -1,7 +1,7 @@
 """Sending and reading records of any size.
 
-A record too large for the broker is stored in the parts topic, and a short pointer travels in its place. So every
-record in a service's input stands alone: a sender that dies half-way leaves nothing to wait for.
+What does not fit in one message is stored in the parts topic first, and a header points to it. So every message
+in a service's input stands alone: a sender that dies half-way leaves nothing to wait for.
 """
 
 import time
@@ -48,8 +48,8 @@ class Sender:
         value = wire.encode(record)
         headers = [(RECORD_HEADER, b"")]
         if len(value) > MAX_VALUE_BYTES:
-            headers.append(self.store(stream, value))
-            value = b""
+            headers.append(self.store(stream, value[MAX_VALUE_BYTES:]))
+            value = value[:MAX_VALUE_BYTES]
         if since is not None:
             headers.append((SINCE_HEADER, repr(since).encode()))
         self.send_bytes(kind, self._topics[kind].partition_of(stream, theme), stream.encode(), value, headers)
@@ -113,12 +113,13 @@ class Reader:
         self._parts: KafkaConsumer | None = None
 
     def read(self, message: Any, kind: Any) -> Any:
-        return wire.decode(self.value(message), kind)
+        return wire.decode((message.value or b"") + self.parts(message), kind)
 
-    def value(self, message: Any) -> bytes:
+    def parts(self, message: Any) -> bytes:
+        """What the message points to, if anything."""
         pointer = header(message, POINTER_HEADER)
         if pointer is None:
-            return message.value or b""
+            return b""
         try:
             return self._fetch(wire.decode(pointer, Pointer))
         except OffsetOutOfRangeError:

@@ -32,6 +32,10 @@ _POLL_MS = 50
 _POSITION: Key = ("", "kafka/position")
 
 
+class SpoiltShardError(Exception):
+    """A shard's memory can no longer be trusted, though the worker can go on."""
+
+
 class Shard(Protocol):
     def take(self, record: Any, message: Any) -> None:
         """Apply one input in memory."""
@@ -184,7 +188,7 @@ def run_shards(service: Service, kind: str, record_type: Any, restore: Restore) 
                         owners[partition] = owner = _Owner(service, kind, partition)
                         owner.restore(consumer, restore)
                 except Exception as error:
-                    if not isinstance(error, KafkaError) and partition in consumer.assignment():
+                    if not isinstance(error, KafkaError | SpoiltShardError) and partition in consumer.assignment():
                         raise
                     refuse_if_forbidden(error)
                     log.warning("%s: going back to its last commit, after %r", owner or service.stage, error)

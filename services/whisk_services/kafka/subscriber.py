@@ -57,7 +57,7 @@ def read_summary(message: Any, reader: Reader) -> Summary | None:
     if message.value is None:
         return None
     try:
-        return decode_public(message, reader.value(message), Summary)
+        return decode_public(message, reader.parts(message) or message.value, Summary)
     except FormatError:  # Its parts have expired.
         return decode_public(message, message.value, Summary)
 

@@ -20,12 +20,15 @@ FETCH_BYTES = 2 << 20
 
 
 def run(service: Service, settings: Settings, input_topics: Sequence[str], mapping: ReadOptions) -> None:
-    own = service.topics[TEXTS]
-    sources = {own.name: own} | {name: wait_for_topic(service.connection, name) for name in input_topics}
+    sources = {name: wait_for_topic(service.connection, name) for name in (service.topics[TEXTS].name, *input_topics)}
+    reached: dict[tuple[str, int], int] = {}
     preprocess(Texts("", []), settings)  # A bad model or extension is reported now, not at the first text.
 
     def work(messages: Sequence[Any]) -> None:
         topic, partition = messages[0].topic, messages[0].partition
+        if messages[0].offset <= reached.get((topic, partition), messages[0].offset):
+            sources[topic] = wait_for_topic(service.connection, topic)  # It may have been deleted and made again.
+        reached[topic, partition] = messages[-1].offset
         inputs = read_inputs(messages, mapping if topic in input_topics else ReadOptions(), reader)
         for batch, since, refusals in batches(inputs, f"{sources[topic].id}/{topic}/{partition}", settings):
             sender.send(BATCHES, batch.stream, batch, since=since)

@@ -23,12 +23,14 @@ def batches(
     inputs: list[tuple[Any, Input]], source: str, settings: Settings
 ) -> Iterator[tuple[Batch, float, Refusals]]:
     """Each batch, with when its first message was written and what in its messages could not be used."""
+    reached: dict[str, int] = {}
     for run in _runs(inputs):
         offsets, (message, first) = [message.offset for message, _ in run], run[0]
         if isinstance(first, Texts):
             batch, refusals = _prepared(run, source, offsets, settings)
         else:
             batch, refusals = Batch(first.stream, source, offsets, first), []
+        batch.after, reached[batch.stream] = reached.get(batch.stream, -1), offsets[-1]
         yield batch, message.timestamp / 1000, refusals
 
 
@@ -78,4 +80,4 @@ def _prepared(run: Run, source: str, offsets: list[int], settings: Settings) -> 
         refusals += zip(holders, too_long, strict=False)
     sizes = [(len(each.texts), len(each.rejected)) for _, each in run]
     changed = len(run) > 1 and prepared.batch != original  # A single message is never cut by a replay.
-    return Batch(last.stream, source, offsets, prepared, sizes, original if changed else None), refusals
+    return Batch(last.stream, source, offsets, prepared, sizes, original=original if changed else None), refusals
