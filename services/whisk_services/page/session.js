@@ -8,10 +8,13 @@ import { notify } from "./widgets.js";
 
 const EVENTS_SHOWN = 5;
 const LISTS_MILLISECONDS = 5000;
+const FIRST_STREAM_MILLISECONDS = 1000;
 
 Object.assign(state, { streams: null, stream: null, by: null, fields: [], events: [], connected: true, locked: false });
 
 let stopWatching = () => {};
+
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 export function navigate({ stream, by }) {
   location.hash = new URLSearchParams(Object.entries({ stream, by }).filter(([, value]) => value));
@@ -19,8 +22,11 @@ export function navigate({ stream, by }) {
 
 export async function start() {
   addEventListener("hashchange", followAddress);
-  setInterval(() => document.hidden || state.locked || refreshLists(), LISTS_MILLISECONDS);
   await refreshLists();
+  for (;;) {
+    await pause(state.stream ? LISTS_MILLISECONDS : FIRST_STREAM_MILLISECONDS);
+    if (!document.hidden && !state.locked) await refreshLists();
+  }
 }
 
 export async function refreshLists() {
@@ -108,7 +114,7 @@ function oneAtATime(task) {
       wanted = false;
       const started = performance.now();
       await task();
-      await new Promise((resume) => setTimeout(resume, performance.now() - started));
+      await pause(performance.now() - started);
     }
     running = false;
   };
