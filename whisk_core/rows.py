@@ -20,10 +20,8 @@ def as_texts(values: Any, ids: Iterable[Any] | None = None) -> Iterator[Text | R
     elif hasattr(values, "columns"):
         if "text" not in values.columns:
             raise WhiskError(f"pass one column, or a frame with a column 'text'; this one has {list(values.columns)}")
-        values = (
-            dict(zip(values.columns, row, strict=True))
-            for row in zip(*(values[name] for name in values.columns), strict=True)
-        )
+        names = list(values.columns)
+        values = (dict(zip(names, row, strict=True)) for row in zip(*(values[name] for name in names), strict=True))
     elif not isinstance(values, Iterable) or isinstance(values, bytes):
         raise WhiskError(f"texts must be strings, mappings or a data frame column, not {type(values).__name__}")
     if ids is not None:

@@ -1,24 +1,16 @@
-"""Grouping points into themes: a nearest-neighbour graph, Leiden communities, and the choice of how fine to cut."""
+"""A nearest-neighbour graph of points, its Leiden communities, and how well a partition separates them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from whisk_core.cluster.nearest import add_rows
-from whisk_core.jit import in_threads, kernel
-from whisk_core.text.table import unit
+from whisk_core.jit import kernel
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 0.1
-RESOLUTIONS = (0.15, 0.4, 0.8, 1.2, 2.0, 3.5, 6.0, 10.0)
-_USUAL_RESOLUTION = 0.9
-_DOUBT = 0.006  # margin given up for each e-fold away from the usual resolution
-_SURE = 5000  # texts at which that doubt is halved
-_DETAIL = 0.007  # margin that an e-fold more themes are worth
-_CHANCE = 0.22  # margin that small themes have by luck, for each theme a text
-_JOIN_SHARE, _JOIN_GAIN = 0.04, 0.001
-_CHANGE_MARGIN = 0.04  # a live stream changes resolution only for this much gain, since texts then change theme
 
 
 @kernel
@@ -33,6 +25,18 @@ def _top_neighbours(similarities: np.ndarray, neighbours: np.ndarray, weights: n
                     weights[i, at], neighbours[i, at] = weights[i, at - 1], neighbours[i, at - 1]
                     at -= 1
                 weights[i, at], neighbours[i, at] = value, j
+
+
+@kernel
+def _connect(sources: np.ndarray, targets: np.ndarray, parts: np.ndarray) -> None:
+    """Spread the lowest number through each connected part."""
+    changed = True
+    while changed:
+        changed = False
+        for link in range(len(sources)):
+            if parts[parts[sources[link]]] < parts[targets[link]]:
+                parts[targets[link]] = parts[parts[sources[link]]]
+                changed = True
 
 
 def group_sums(vectors: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -74,9 +78,11 @@ class Graph:
             )
             labels[list(found)] = list(found.values())
         elif len(sources) and start is not None:
-            start = np.unique(np.where(start < 0, start.max() + 1 + np.arange(count), start), return_inverse=True)[1]
+            # The library fails on a starting community that is not connected, so each part starts as its own.
+            within, parts = (start[sources] == start[targets]) & (start[sources] >= 0), np.arange(count)
+            _connect(sources[within], targets[within], parts)
             linked = np.unique(sources)
-            start = np.unique(start[linked], return_inverse=True)[1]
+            start = np.unique(parts[linked], return_inverse=True)[1]
             starting = dict(zip(map(str, linked.tolist()), start.tolist(), strict=True))
             _, named = native.leiden(self._named_links, starting, resolution, seed=1)
             labels[list(map(int, named))] = list(named.values())
@@ -88,12 +94,14 @@ class Graph:
         once, names = sources < targets, np.arange(len(self.masses)).astype(str).astype(object)
         return list(zip(names[sources[once]], names[targets[once]], weights[once].tolist(), strict=True))
 
-    def margin(self, labels: np.ndarray) -> float:
-        """How much more a text is like the rest of its theme than like the next best theme, on average."""
-        return self._margin(labels, self.directions @ group_sums(self.directions, self.masses, labels).T)
+    def margin(self, labels: np.ndarray, likeness: np.ndarray | None = None) -> float:
+        """How much more a text is like the rest of its theme than like the next best theme, on average.
 
-    def _margin(self, labels: np.ndarray, likeness: np.ndarray) -> float:
-        """`likeness` is each point's summed cosine with each theme's texts."""
+        `likeness` is each point's summed cosine with each theme's texts.
+        """
+        likeness = (
+            self.directions @ group_sums(self.directions, self.masses, labels).T if likeness is None else likeness
+        )
         masses, everyone, themes = self.masses, np.arange(len(labels)), likeness.shape[1]
         totals = np.maximum(np.bincount(labels, masses, themes), 1e-3).astype(np.float32)
         sizable = np.bincount(labels, minlength=themes) > 1
@@ -102,66 +110,17 @@ class Graph:
         others[everyone, labels] = 0
         return float(np.average(np.where(sizable[labels], own - others.max(axis=1), 0), weights=masses))
 
-    def join_halves(self, labels: np.ndarray) -> np.ndarray:
-        """Leiden cuts a large subject into even parts. Join such neighbours while that widens the margin."""
+    def joinings(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+        """Ever coarser partitions, each joining the two most alike themes, with their `likeness` and that pair's cosine."""
+        labels = np.unique(labels, return_inverse=True)[1]
         sums = group_sums(self.directions, self.masses, labels)
-        likeness = self.directions @ sums.T
-        while True:
-            shares = np.bincount(labels, self.masses, len(sums)) / self.masses.sum()
-            closeness = unit(sums) @ unit(sums).T - 2 * np.eye(len(sums))
-            best, widest = None, self._margin(labels, likeness) + _JOIN_GAIN
-            for keeper in np.flatnonzero(shares >= _JOIN_SHARE).tolist():
-                leaver, joined = int(closeness[keeper].argmax()), likeness.copy()
-                joined[:, keeper] += joined[:, leaver]
-                if (
-                    closeness[keeper, leaver] > 0
-                    and (margin := self._margin(np.where(labels == leaver, keeper, labels), joined)) > widest
-                ):
-                    best, widest = (keeper, leaver, joined), margin
-            if best is None:
-                return labels
-            keeper, leaver, likeness = best
-            labels, sums[keeper], sums[leaver] = (
-                np.where(labels == leaver, keeper, labels),
-                sums[keeper] + sums[leaver],
-                0,
-            )
-
-
-def choose(graph: Graph, start: np.ndarray | None, current: float | None) -> tuple[np.ndarray, float]:
-    """The partition with the widest margin, less what chance would give, and its resolution."""
-    graph.links  # noqa: B018 - built once, before the threads need it
-    tried = [each for each in RESOLUTIONS if each * 40 <= max(len(graph.masses), 50)]
-
-    def attempt(resolution: float) -> tuple[np.ndarray, float]:
-        labels = graph.communities(resolution, start)
-        themes, margin = max(1, np.count_nonzero(np.bincount(labels) > 1)), graph.margin(labels)
-        size = graph.masses.sum()
-        chance = _CHANCE * themes / size + _DOUBT * abs(np.log(resolution / _USUAL_RESOLUTION)) / (1 + size / _SURE)
-        return labels, margin + _DETAIL * np.log(themes) - chance + _CHANGE_MARGIN * margin * (resolution == current)
-
-    attempts = in_threads(attempt, tried)
-    best = int(np.argmax([merit for _, merit in attempts]))
-    return attempts[best][0], tried[best]
-
-
-def aim_for(graph: Graph, wanted: int, start: np.ndarray | None, least_mass: float) -> tuple[np.ndarray, float]:
-    """The coarsest partition with at least `wanted` themes, less the closest ones, which are joined."""
-
-    def sizable(labels: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(np.bincount(labels, graph.masses) >= least_mass)
-
-    resolution = 0.25
-    labels = graph.communities(resolution, start)
-    while len(sizable(labels)) < wanted and resolution < 4 * wanted:
-        finer = graph.communities(resolution := resolution * 1.5, start)
-        labels = max(labels, finer, key=lambda each: len(sizable(each)))
-    themes = sizable(labels)
-    sums = group_sums(graph.directions, graph.masses, labels)[themes]
-    while len(themes) > wanted:
-        likeness = unit(sums) @ unit(sums).T - 3 * np.eye(len(themes))
-        keeper, leaver = np.unravel_index(likeness.argmax(), likeness.shape)
-        labels[labels == themes[leaver]] = themes[keeper]
-        sums[keeper] += sums[leaver]
-        themes, sums = np.delete(themes, leaver), np.delete(sums, leaver, axis=0)
-    return labels, resolution
+        likeness, products = self.directions @ sums.T, (sums @ sums.T).astype(np.float64)
+        while len(products) > 1:
+            lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+            closeness = np.triu(products / lengths / lengths[:, None] + 2, 1)
+            keeper, leaver = divmod(int(closeness.argmax()), len(products))
+            for table in (products, products.T, likeness):
+                table[:, keeper] += table[:, leaver]
+            products, likeness = np.delete(np.delete(products, leaver, 0), leaver, 1), np.delete(likeness, leaver, 1)
+            labels = np.where(labels == leaver, keeper, labels - (labels > leaver))
+            yield labels, likeness, float(closeness[keeper, leaver] - 2)

@@ -5,7 +5,9 @@ from collections.abc import Callable
 import msgspec
 import numpy as np
 
-from whisk_core.cluster.communities import Graph, aim_for, choose, group_sums
+from whisk_core.cluster.choice import aim_for, choose, join_parts
+from whisk_core.cluster.communities import Graph, group_sums
+from whisk_core.cluster.identity import carry_ids
 from whisk_core.cluster.nearest import add_rows
 from whisk_core.cluster.points import Points
 from whisk_core.text.table import unit
@@ -13,11 +15,12 @@ from whisk_schemas.stages import UNTHEMED
 
 _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities are found again
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
+_MOVING_SHARE, _MOVING_TEXTS = 0.025, 40
 _STRAY = 0.11  # a point less like its theme than this is unthemed
 _LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme
 _TIGHT = 0.3  # how like each other they must be to be considered together,
 _COHERENT = 0.25  # how alike on average,
-_NOVEL = 0.3  # and how unlike every theme their centre must be
+_NOVEL = 0.27  # and how unlike every theme their centre must be
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # times the smallest theme, and in texts
 _SEED_SHARE, _MOST_SEEDS = 0.4, 24
 
@@ -68,24 +71,17 @@ def regroup(
     least = smallest_theme(distinct)
     labels = before.astype(np.int64)
     if pace.since_regroup >= _REGROUP_GROWTH * distinct:
-        graph, start = Graph(directions, masses), before if before.max() >= 0 else None
-        if wanted:
-            labels, pace.resolution = aim_for(graph, wanted, start, least)
-        elif pace.resolution is None or pace.since_choice >= _RECHOOSE_GROWTH * distinct:
-            labels, pace.resolution = choose(graph, start, pace.resolution if start is not None else None)
-            pace.since_choice = 0
-        else:
-            labels = graph.communities(pace.resolution, start)
-        labels, pace.since_regroup = labels if wanted else graph.join_halves(labels), 0
+        labels = _partition(Graph(directions, masses), labels, distinct, pace, wanted)
     restore = np.argsort(order)
 
     def dissolve_unsupported() -> None:
         labels[~supported(labels[restore], least)[labels]] = UNTHEMED
 
     dissolve_unsupported()
-    fit = fits(directions, masses, labels)
+    # Who asks for a few themes wants them to be broad, so then no point is too far from its own.
+    fit = np.where(labels >= 0, 1, -1).astype(np.float32) if wanted else fits(directions, masses, labels)
     _adopt(directions, masses, labels, fit)
-    labels[fit < _STRAY] = UNTHEMED
+    labels[fit < (_STRAY if wanted != 1 else -1)] = UNTHEMED
     if not wanted:
         cohesion = (np.einsum("nd,nd->n", points.table["sum"][order], directions) / masses) ** 2
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
@@ -93,6 +89,33 @@ def regroup(
         _split_off(directions, masses, cohesion, share, labels, fit)
     dissolve_unsupported()
     return labels[restore]
+
+
+def _partition(graph: Graph, current: np.ndarray, distinct: int, pace: Pace, wanted: int | None) -> np.ndarray:
+    before = current if current.max() >= 0 else None
+    mostly_new, pace.since_regroup = 2 * pace.since_regroup > distinct, 0
+    if wanted:
+        return aim_for(graph, wanted, before, smallest_theme(distinct))
+    if before is None or pace.resolution is None or pace.since_choice >= _RECHOOSE_GROWTH * distinct:
+        labels, pace.resolution = choose(graph, before)
+        pace.since_choice = 0
+    else:
+        labels = graph.communities(pace.resolution, before)
+    labels = join_parts(graph, labels, before)
+    return labels if before is None or mostly_new else _gradually(before, labels, graph.masses)
+
+
+def _gradually(before: np.ndarray, labels: np.ndarray, masses: np.ndarray) -> np.ndarray:
+    """Go only part of the way to `labels`, largest moves first, so that few texts change theme at one update."""
+    target = carry_ids(before, labels, masses, int(before.max()) + 1, ()).groups.astype(np.int64)
+    moving = np.flatnonzero((before != target) & (before >= 0))
+    _, move = np.unique(before[moving] * (target.max() + 1) + target[moving], return_inverse=True)
+    sizes = np.bincount(move, masses[moving])
+    order = np.argsort(-sizes, kind="stable")
+    spent = np.cumsum(sizes[order])
+    delayed = moving[np.isin(move, order[1:][spent[1:] > max(_MOVING_SHARE * masses.sum(), _MOVING_TEXTS)])]
+    target[delayed] = before[delayed]
+    return target
 
 
 def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: np.ndarray) -> None:

@@ -9,15 +9,15 @@ from whisk_core.cluster.nearest import add_rows, directions, nearest
 from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
-MAX_POINTS = 2048
+MAX_POINTS = 3072
 _SAME = 0.9  # a text this close to a point never founds another
 _LOST = 0.18  # a point this far from all others is let go, not merged: its texts stay unthemed
-_FOUNDERS = (256, 768)  # of each round's texts, those that fit worst found points: this many in old and young streams
+_FOUNDERS = (256, 1536)  # of each round's texts, those that fit worst found points: this many in old and young streams
 _SETTLED = 0.8  # a text that fits this well is not compared with the new points
 _NURSERY = 192  # lonely points that are spared, since they may be the start of a theme
 _NURSERY_SPAN = 200_000  # texts after which a point that has gained nothing is spared no more
 _MEAN_DOUBT = 40  # a few texts' mean is their subject, not their background, so less of it is taken away
-_SIZE_POWER = 0.7  # below Ward's 1, so that dense subjects leave room for sparse ones
+_CROSSING = 4  # a merge across two themes moves texts, so it costs this many times more
 
 
 class Slots:
@@ -76,7 +76,7 @@ class Points(Slots):
         ids, start = np.empty(len(vectors), np.int32), 0
         while start < len(vectors):
             mass = float(self.table["mass"].sum())
-            young = mass < 16 * MAX_POINTS
+            young = mass < 8 * MAX_POINTS
             founders = max(_FOUNDERS[young], MAX_POINTS - self.table.size)
             part = slice(start, start + max(founders, int(mass / 4)))
             ids[part] = self._round(vectors[part], weights[part], mean, founders, seq)
@@ -121,7 +121,9 @@ class Points(Slots):
         table, mass = self.table, self.table["mass"]
         pointing = self.directions(mean)
         partner, similarity = nearest(pointing, pointing)
-        cost = (1 - similarity) * (mass * mass[partner] / (mass + mass[partner])) ** _SIZE_POWER
+        cost = (1 - similarity) * mass * mass[partner] / (mass + mass[partner])
+        groups = table["group"]
+        cost[(groups != groups[partner]) & (np.minimum(groups, groups[partner]) >= 0)] *= _CROSSING
         loneliness = 1 - similarity - (seq - table["fed"]) / _NURSERY_SPAN
         cost[np.argsort(-loneliness, kind="stable")[:_NURSERY]] += 1e9
         heirs = _pair_off(np.argsort(cost, kind="stable"), partner, table.size - MAX_POINTS)
@@ -129,7 +131,7 @@ class Points(Slots):
         heirs[leaving[(similarity[leaving] < _LOST) & (mass[leaving] <= 2)]] = -1
         givers = leaving[heirs[leaving] >= 0]
         takers = heirs[givers]
-        heavier = mass[givers] > mass[takers]
+        heavier = (groups[givers] >= 0) & ((mass[givers] > mass[takers]) | (groups[takers] < 0))
         table["group"][takers[heavier]] = table["group"][givers[heavier]]
         add_rows(table["sum"][givers], np.ones(len(givers), np.float32), takers, table["sum"])
         np.add.at(mass, takers, mass[givers])

@@ -45,7 +45,7 @@ class Head(msgspec.Struct):
     counters: tuple[int, int, int, int, Pace] = msgspec.field(default_factory=lambda: (0, 1, 0, 0, Pace()))
     redelivered: int = 0
     rejections: dict[str, int] = {}
-    latest_time: float | None = None
+    last_dates: list[float] = []
     stale: bool = True
     requote: list[int] = []
     dropped: bool = False
@@ -84,16 +84,22 @@ class Stream:
         return outcome
 
     def _times(self, prepared: Prepared, start: int, stop: int, new: np.ndarray) -> np.ndarray:
-        """A text with no time is as late as the dated text before it. In a stream with no dates, it is dated on arrival."""
+        """A text with no time takes the middle one of the last three dates, so that one absurd date is not passed on.
+
+        In a stream with no dates, it is dated on arrival.
+        """
         given = [text.time for text in prepared.batch.texts[start:stop]]
-        fallback = self.head.latest_time if self.head.latest_time is not None else prepared.batch.received
-        if given.count(None) == len(given):
-            return np.full(len(new), np.nan if fallback is None else fallback)
-        times = np.array([fallback, *given], float)[np.append(0, new + 1)]
-        dated = np.maximum.accumulate(np.where(np.isfinite(times), np.arange(len(times)), 0))
-        if dated[-1]:
-            self.head.latest_time = float(times[dated[-1]])
-        return times[dated[1:]]
+        times = np.full(len(new), np.nan) if given.count(None) == len(given) else np.array(given, float)[new]
+        dated, earlier = np.isfinite(times), self.head.last_dates
+        dates = np.append(earlier, times[dated])
+        self.head.last_dates = dates[-3:].tolist()
+        last = (len(earlier) + np.cumsum(dated) - 1)[~dated]
+        times[~dated] = np.nan if prepared.batch.received is None else prepared.batch.received
+        if (known := last >= 0).any():
+            times[np.flatnonzero(~dated)[known]] = np.median(
+                dates[np.maximum(last[known, None] - np.arange(3), 0)], axis=1
+            )
+        return times
 
     def remove(self, ids: list[str]) -> Outcome:
         rows = np.unique([row for row in map(self.model.ledger.find, ids) if row >= 0]).astype(np.int64)

@@ -71,7 +71,10 @@ def find_passages(
             for i in range(sentences[sentence, FIRST], sentences[sentence, STOP]):
                 word, kind = tokens[i, WORD], tokens[i, KIND]
                 trait, key = traits[word], keys[word]
-                if word and (fingerprint or not (trait & SILENT and i + 1 < len(tokens) and tokens[i + 1, WORD] == 0)):
+                if word and (
+                    fingerprint
+                    or not (trait & SILENT and i + 1 < sentences[sentence, STOP] and tokens[i + 1, WORD] == 0)
+                ):
                     fingerprint = (fingerprint + key) * _ROLL  # "RT @name" at the start is left out
                 if trait & (NEGATION | STANCE):
                     stance += np.int64(key >> np.uint64(40)) | 1

@@ -109,7 +109,7 @@ def find_sentences(
             sentences[count, FIRST] = first
             sentences[count, STOP] = i + 1
             sentences[count, FROM] = begin
-            sentences[count, TO] = max(end, gap)
+            sentences[count, TO] = end
             sentences[count, SIGNATURE] = 0
             count += 1
             first = i + 1

@@ -1,0 +1,83 @@
+"""Choosing how many themes there are."""
+
+import numpy as np
+
+from whisk_core.cluster.communities import Graph
+from whisk_core.jit import in_threads
+
+RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 6.0, 10.0)
+_POINTS_A_RESOLUTION = 40  # a finer cut than this would leave a handful of points in each theme
+_USUAL_RESOLUTION = 0.9
+# All in units of margin.
+_DOUBT = 0.006  # for each e-fold away from the usual resolution
+_SURE = 5000  # texts at which that doubt is halved
+_DETAIL = 0.007  # what an e-fold more themes are worth
+_MANY_THEMES = 40  # margins understate fine structure, so in a large stream this many more count as another e-fold
+_CHANCE = 0.22  # what small themes have by luck, for each theme a text
+_SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
+_JOIN_GAIN = 0.004
+_UPHEAVAL = 0.015  # the price of moving every text to another theme
+_JOINABLE = 0.3  # cosine below which two themes are different subjects
+_MOST_TO_JOIN = 48
+
+
+def merit(graph: Graph, labels: np.ndarray, before: np.ndarray | None, likeness: np.ndarray | None = None) -> float:
+    """A partition's margin, less what chance would give and what it would cost those who know the themes already."""
+    themes = max(1, int(np.count_nonzero(np.bincount(labels) > 1)))
+    size = graph.masses.sum()
+    detail = np.log(themes) + themes / _MANY_THEMES * size / (size + _SURE)
+    value = graph.margin(labels, likeness) + _DETAIL * detail - _CHANCE * themes / size
+    return float(value - (0 if before is None else _UPHEAVAL * _moved(graph.masses, before, labels)))
+
+
+def _moved(masses: np.ndarray, before: np.ndarray, labels: np.ndarray) -> float:
+    """About the share of texts that would lose their theme's id."""
+    old, width = np.unique(before, return_inverse=True)[1], labels.max() + 1
+    shared = np.bincount(old * width + labels, masses * (before >= 0), (old.max() + 1) * width).reshape(-1, width)
+    kept = min(shared.max(axis=0).sum(), shared.max(axis=1).sum())
+    return float(1 - kept / shared.sum())
+
+
+def choose(graph: Graph, before: np.ndarray | None) -> tuple[np.ndarray, float]:
+    """The best partition over all resolutions, and its resolution."""
+    graph.links  # noqa: B018 - built once, before the threads need it
+    tried = [each for each in RESOLUTIONS if each * _POINTS_A_RESOLUTION <= max(len(graph.masses), 55)]
+
+    def attempt(resolution: float) -> tuple[np.ndarray, float]:
+        labels = graph.communities(resolution, before)
+        return labels, merit(graph, labels, before)
+
+    partitions, merits = zip(*in_threads(attempt, tried), strict=True)
+    smooth = np.convolve(np.pad(merits, 1, "edge"), [_SMOOTHING, 1 - 2 * _SMOOTHING, _SMOOTHING], "valid")
+    doubt = _DOUBT * np.abs(np.log(np.array(tried) / _USUAL_RESOLUTION)) / (1 + graph.masses.sum() / _SURE)
+    best = int(np.argmax(smooth - doubt))
+    return partitions[best], tried[best]
+
+
+def join_parts(graph: Graph, labels: np.ndarray, before: np.ndarray | None) -> np.ndarray:
+    """Leiden cuts a large subject into even parts. Join the closest themes, as far as that clearly pays."""
+    best, highest = labels, merit(graph, labels, before) + _JOIN_GAIN
+    if np.count_nonzero(np.bincount(labels) > 1) <= _MOST_TO_JOIN:
+        for joined, likeness, closeness in graph.joinings(labels):
+            if closeness < _JOINABLE:
+                break
+            if (value := merit(graph, joined, before, likeness)) > highest:
+                best, highest = joined, value
+    return best
+
+
+def aim_for(graph: Graph, wanted: int, before: np.ndarray | None, least_mass: float) -> np.ndarray:
+    """The coarsest partition with at least `wanted` themes, whose closest are then joined."""
+
+    def themes(labels: np.ndarray) -> int:
+        return int(np.count_nonzero(np.bincount(labels, graph.masses) >= least_mass))
+
+    resolution = RESOLUTIONS[0]
+    labels = graph.communities(resolution, before)
+    while themes(labels) < wanted and resolution < 4 * wanted:
+        labels = max(labels, graph.communities(resolution := resolution * 1.5, before), key=themes)
+    for joined, _, _ in graph.joinings(labels):
+        if themes(labels) <= wanted:
+            break
+        labels = joined
+    return labels
