@@ -55,7 +55,7 @@ def test_a_full_disk_gives_an_error_and_no_damage(start):
     more = comments(1000, prefix="late-")
     for path in ("texts", "files?name=more.jsonl"):
         refused = server.request("POST", f"/streams/s/{path}", lines(more))
-        assert (refused.status, "nothing was stored" in refused.json["error"]) == (507, True)
+        assert (refused.status, "not stored" in refused.json["error"]) == (507, True)
     assert server.request("GET", "/healthz").status == 503
     assert server.summary("s") == before
 
@@ -99,6 +99,13 @@ def test_a_second_server_on_the_folder_or_the_port_is_refused(server, tmp_path):
         command = [WHISK, "serve", "--data", str(folder), "--port", str(port)]
         second = subprocess.run(command, capture_output=True, text=True, timeout=200)
         assert (second.returncode, message in second.stderr) == (2, True), second.stderr
+
+
+def test_settings_that_cannot_work_are_refused_and_not_remembered(start, tmp_path):
+    (tmp_path / "empty").mkdir()
+    command = [WHISK, "serve", "--data", str(tmp_path / "data"), "--port", "0", "--encoder", str(tmp_path / "empty")]
+    assert subprocess.run(command, capture_output=True, timeout=200).returncode == 2
+    assert start().post("s", comments(1))["accepted"] == 3
 
 
 def test_the_window_and_other_settings_are_remembered(start):

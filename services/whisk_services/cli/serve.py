@@ -42,13 +42,15 @@ def run(args: argparse.Namespace) -> None:
     _allow_open_files(limits.subscribers + 1024)
     sys.setswitchinterval(0.0005)  # An answer takes the interpreter's lock many times, and a tick holds it for long.
     with Store(args.data) as store:
-        from whisk_services.server.embedded import Embedded
+        from whisk_services.server.embedded import Embedded, rehearse
 
         with store.read() as reader:
             remembered = None if args.forget_settings else reader.mark(SETTINGS_MARK)
         settings = settings_from(args, wire.decode(remembered, Settings) if remembered else Settings())
         backend = Embedded(store, settings)  # Refuses settings that do not fit the stored streams.
         if wire.encode(settings) != remembered:
+            if settings.encoder or settings.method != Settings().method:
+                rehearse(settings)
             with store.write() as transaction:
                 transaction.set_mark(SETTINGS_MARK, wire.encode(settings))
         with backend:

@@ -37,7 +37,7 @@ class Added(msgspec.Struct):
 
     @classmethod
     def of(cls, batch: Texts) -> "Added":
-        errors = [each.detail or each.reason for each in batch.rejected[:SHOWN_ERRORS]]
+        errors = [each.detail for each in batch.rejected if each.detail][:SHOWN_ERRORS]
         return cls(accepted=len(batch.texts), rejected=len(batch.rejected), errors=errors)
 
     def include(self, other: "Added") -> None:

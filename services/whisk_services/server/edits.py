@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Drop, Rejection, Remove, Texts
 from whisk_services.readers import ReadOptions, read_json_lines, read_mappings, read_upload
-from whisk_services.readers.limits import TOO_LONG
+from whisk_services.readers.limits import BATCH_TEXTS, TOO_LONG
 from whisk_services.server import bodies
 from whisk_services.server.backend import Added, Backend, BusyError, TooLargeError
 from whisk_services.server.limits import MAX_STEERING_BYTES, Allowance, Limits
@@ -24,6 +24,7 @@ from whisk_services.server.notes import next_batch
 from whisk_services.server.parameters import read_options, stream_of
 from whisk_services.server.steering import checked_steer
 from whisk_services.store import StorageError, Store
+from whisk_services.store.database import NOT_STORED
 from whisk_services.store.reading import no_text
 
 T = TypeVar("T")
@@ -80,7 +81,7 @@ class Edits:
         async with self._body(request, self._limits.body_bytes, hint) as body, self._room_for(stream):
             batches = await self._parse(lambda: read_json_lines(body, ReadOptions(stream=stream), "body"))
             _require_a_text(batches)
-            return self._reply(await self._backend.add(batches))
+            return self._reply(await self._backend.add(_joined(batches)))
 
     async def replace(self, request: web.Request) -> web.Response:
         stream, text_id = stream_of(request), request.match_info["id"]
@@ -108,7 +109,7 @@ class Edits:
             except ConnectionError:
                 raise
             except OSError as error:
-                raise StorageError(f"nothing was stored, because the data folder cannot be written: {error}") from None
+                raise StorageError(f"{NOT_STORED}: {error}") from None
             # A file that has arrived is read to its end, even if its sender has left.
             reading = asyncio.create_task(self._add_file(file, name, options, held.pop_all()))
         return self._reply(await asyncio.shield(reading))
@@ -174,6 +175,14 @@ def _one_text(body: bytes, stream: str, text_id: str) -> list[Texts]:
     return read_mappings(
         [_decode(body, dict[str, Any]) | {"id": text_id}], ReadOptions(stream=stream), lambda _: "body"
     )
+
+
+def _joined(batches: list[Texts]) -> list[Texts]:
+    """The readers may cut even a short body in two, and each batch has a fixed cost."""
+    texts = [text for batch in batches for text in batch.texts]
+    if len(texts) > BATCH_TEXTS:
+        return batches
+    return [Texts(batches[0].stream, texts, [each for batch in batches for each in batch.rejected])]
 
 
 def _require_a_text(batches: list[Texts]) -> None:

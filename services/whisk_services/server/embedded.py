@@ -13,8 +13,9 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from whisk_core.engine import Engine
 from whisk_core.preprocess import preprocess
-from whisk_schemas.inputs import Drop, Remove, Steer, Texts
+from whisk_schemas.inputs import Drop, Remove, Steer, Text, Texts, Tick
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Prepared
 from whisk_services import metrics
@@ -39,6 +40,13 @@ class Stale:
     since: float
     ticked: Future[None] = field(default_factory=Future)
     not_before: float = 0
+
+
+def rehearse(settings: Settings) -> None:
+    """Fail now, and not at the first text, if the settings need a model that is not there."""
+    engine = Engine(settings)
+    engine.apply(Texts("trial", [Text("The night bus is always late.")] * 3))
+    engine.apply(Tick("trial"))
 
 
 class Embedded:
@@ -69,7 +77,10 @@ class Embedded:
         return self._settings
 
     def problem(self) -> str | None:
-        return self._problem if self._thread.is_alive() else "the engine has stopped"
+        if not self._thread.is_alive():
+            return "the engine has stopped"
+        failing = any(stale.not_before for stale in list(self._stale.values()))
+        return self._problem or ("a summary cannot be brought up to date; the log says why" if failing else None)
 
     async def add(self, batches: Sequence[Texts]) -> Added:
         arrived = time.monotonic()
@@ -111,7 +122,7 @@ class Embedded:
             if self._seconds_to_round() == 0:
                 self._tick_round()
             if self._problem and not group and self._store.has_room():
-                self._problem = None
+                self._disk_works()
 
     def _take_group(self) -> list[Request]:
         """Whatever arrived during the last commit shares the next one."""
@@ -142,7 +153,7 @@ class Embedded:
             for request in group:
                 request.answer.set_exception(error)
             return
-        self._problem = None
+        self._disk_works()
         for bundle in bundled:
             first = bundle.requests[0]
             if isinstance(bundle.changes[0], Drop):
@@ -184,7 +195,7 @@ class Embedded:
                 self._stale[stream] = Stale(failed.since, not_before=time.monotonic() + wait)
                 failed.ticked.set_result(None)
         else:
-            self._problem = None
+            self._disk_works()
             for stream in ticked:
                 self._caught_up(stream)
         self._pace.ticked(started, time.monotonic())
@@ -193,6 +204,13 @@ class Embedded:
         if stale := self._stale.pop(stream, None):
             metrics.SUMMARY_DELAY.observe(time.monotonic() - stale.since)
             stale.ticked.set_result(None)
+
+    def _disk_works(self) -> None:
+        if self._problem:
+            log.info("the data folder can be written again")
+            for stale in self._stale.values():
+                stale.not_before = 0
+            self._problem = None
 
     def _note(self, error: Exception) -> None:
         if isinstance(error, StorageError) and self._problem is None:

@@ -1,40 +1,77 @@
 """Server-sent events. Each subscriber follows the store at its own pace, so none has a queue or holds up another."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from bisect import bisect_right
+from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import msgspec
 from aiohttp import web
 
-from whisk_schemas.summary import Event
 from whisk_services import metrics
 from whisk_services.server.limits import Allowance, Limits
 from whisk_services.server.parameters import stream_of, whole_number
-from whisk_services.store import Store
+from whisk_services.store import Reader, Store
 from whisk_services.store.layout import LAST_SEQ
 
 KEEP_ALIVE_SECONDS = 15
 
 
-@dataclass(frozen=True)
-class News:
-    """A stream at one moment, encoded once for all its subscribers."""
-
-    summary: bytes | None
-    after: int  # `events` holds those after this number, up to `last`
-    last: int
-    events: bytes
-
-
-@dataclass
 class Channel:
-    subscribers: set[asyncio.Event] = field(default_factory=set)
-    reading: asyncio.Lock = field(default_factory=asyncio.Lock)
-    news: News | None = None
-    commits: int = 0
-    commits_read: int = -1
+    """A stream's latest summary and events, read and encoded once for all its subscribers."""
+
+    def __init__(self, store: Store, stream: str) -> None:
+        self._store = store
+        self._stream = stream
+        self.subscribers: set[asyncio.Event] = set()
+        self._summary: bytes | None = None
+        self._numbers: list[int] = []
+        self._frames: list[bytes] = []
+        self._behind = True
+        self._reading = asyncio.create_task(self._catch_up())
+
+    def refresh(self) -> None:
+        self._behind = True
+        if self._reading.done():
+            self._reading = asyncio.create_task(self._catch_up())
+
+    async def _catch_up(self) -> None:
+        while self._behind:
+            self._behind = False
+            self._summary, self._numbers, self._frames = await self._store.ask(self._read)
+            for subscriber in self.subscribers:
+                subscriber.set()
+
+    def _read(self, reader: Reader) -> tuple[bytes | None, list[int], list[bytes]]:
+        events = reader.events(self._stream)
+        frames = [_frame(b"theme", event.number, msgspec.json.encode(event)) for event in events]
+        return reader.summary_json(self._stream), [event.number for event in events], frames
+
+    async def messages(self, woken: asyncio.Event, after: int | None) -> AsyncIterator[bytes]:
+        """What one subscriber has not seen yet, each time that it is ready for more."""
+        if not self._reading.done():
+            await woken.wait()
+        shown, message = None, b"retry: 1000\n\n"
+        while True:
+            woken.clear()
+            last = self._numbers[-1] if self._numbers else 0
+            after = last if after is None else min(after, last)
+            # A summary has an id too, so that a subscriber that has seen no theme event can resume.
+            if self._summary is None and shown is not None:
+                message += _frame(b"dropped", after, msgspec.json.encode({"stream": self._stream}))
+            elif self._summary is not None and self._summary != shown:
+                message += _frame(b"summary", after, self._summary)
+            message += b"".join(self._frames[bisect_right(self._numbers, after) :])
+            shown, after = self._summary, last
+            yield message or b": waiting\n\n"
+            message = b""
+            with suppress(TimeoutError):
+                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                    await woken.wait()
+
+
+def _frame(name: bytes, number: int, data: bytes) -> bytes:
+    return b"event: %b\nid: %d\ndata: %b\n\n" % (name, number, data)
 
 
 class Feed:
@@ -62,9 +99,7 @@ class Feed:
     def _wake(self, streams: set[str]) -> None:
         for stream in streams:
             if channel := self._channels.get(stream):
-                channel.commits += 1
-                for subscriber in channel.subscribers:
-                    subscriber.set()
+                channel.refresh()
 
     async def subscribe(self, request: web.Request) -> web.StreamResponse:
         stream = stream_of(request)
@@ -72,14 +107,14 @@ class Feed:
         after = whole_number("the event to resume after", resume, 0, LAST_SEQ) if resume else None
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
         with self._places.take(), metrics.SUBSCRIBERS.track_inprogress():
-            channel = self._channels.setdefault(stream, Channel())
+            channel = self._channels[stream] = self._channels.get(stream) or Channel(self._store, stream)
             handler, woken = asyncio.current_task(), asyncio.Event()
             assert handler
             self._handlers.add(handler)
             channel.subscribers.add(woken)
             try:
                 await response.prepare(request)
-                async for message in self._messages(stream, channel, woken, after):
+                async for message in channel.messages(woken, after):
                     async with asyncio.timeout(self._patience):
                         await response.write(message)
             except (TimeoutError, ConnectionError):
@@ -91,50 +126,3 @@ class Feed:
                 if not channel.subscribers:
                     del self._channels[stream]
         return response
-
-    async def _messages(
-        self, stream: str, channel: Channel, woken: asyncio.Event, after: int | None
-    ) -> AsyncIterator[bytes]:
-        shown, opening = None, b"retry: 1000\n\n"
-        while True:
-            woken.clear()
-            news = await self._latest(stream, channel)
-            if after is None or after > news.last:
-                after = news.last
-            if after not in (news.after, news.last):
-                news = await asyncio.to_thread(self._read, stream, after)
-            message = opening
-            if news.summary != shown:
-                # The id lets a subscriber that has seen no theme event yet resume from here.
-                name, data = (b"summary", news.summary) if news.summary else (b"dropped", _encode({"stream": stream}))
-                message += b"event: %b\nid: %d\ndata: %b\n\n" % (name, after, data)
-            if after < news.last:
-                message += news.events
-            shown, after, opening = news.summary, news.last, b""
-            yield message or b": waiting\n\n"
-            with suppress(TimeoutError):
-                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                    await woken.wait()
-
-    async def _latest(self, stream: str, channel: Channel) -> News:
-        wanted = channel.commits
-        async with channel.reading:
-            if channel.news is None or channel.commits_read < wanted:
-                commits = channel.commits
-                channel.news = await asyncio.to_thread(self._read, stream, channel.news.last if channel.news else None)
-                channel.commits_read = commits
-            return channel.news
-
-    def _read(self, stream: str, after: int | None) -> News:
-        with self._store.read() as reader:
-            summary, events = reader.summary_json(stream), reader.events(stream)
-        last = events[-1].number if events else 0
-        after = last if after is None else min(after, last)
-        return News(summary, after, last, _frames(event for event in events if event.number > after))
-
-
-_encode = msgspec.json.encode
-
-
-def _frames(events: Iterable[Event]) -> bytes:
-    return b"".join(b"event: theme\nid: %d\ndata: %b\n\n" % (event.number, _encode(event)) for event in events)

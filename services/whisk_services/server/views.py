@@ -145,10 +145,9 @@ class Views:
 
 def _members(reader: Reader, stream: str, theme: str | None, ids: list[str]) -> np.ndarray:
     reader.require(stream)
+    number = UNTHEMED if theme == "none" else None
     if theme and theme != "none":
         number = reader.theme(stream, whole_number("theme", theme, 0, LAST_SEQ))
-    else:
-        number = UNTHEMED if theme else None
     if not ids:
         return reader.members(stream, number)
     return np.array([kept.seq for kept in reader.find(stream, ids).values() if number in (None, kept.theme)], np.int64)

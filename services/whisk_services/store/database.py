@@ -21,6 +21,7 @@ LOG_BYTES = 16 << 20
 PROBE_BYTES = 1 << 20
 IDLE_READERS = 8
 BUSY_SECONDS = 10
+NOT_STORED = "the data folder cannot be written, so this was not stored"
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -100,7 +101,7 @@ class Store:
                 yield transaction
                 self._db.execute("COMMIT")
             except sqlite3.OperationalError as error:
-                raise StorageError(f"nothing was stored, because the data folder cannot be written: {error}") from error
+                raise StorageError(f"{NOT_STORED}: {error}") from error
             finally:
                 self._db.rollback()
             if transaction.erased or self._log_holds_erased:

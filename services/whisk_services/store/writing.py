@@ -53,7 +53,7 @@ class Transaction(Reader):
         """Keep texts under their seqs and final ids. A seq that is already kept stays as it is."""
         number = self._register(stream)
         base = first_key(number)
-        fresh = np.flatnonzero(ID_HASHES.get(self._db, base, seqs) == ABSENT)
+        fresh = np.flatnonzero(ID_HASHES.get(self._db, base, seqs) == ABSENT).tolist()
         if len(fresh) < len(seqs):
             seqs, ids, texts = seqs[fresh], [ids[i] for i in fresh], [texts[i] for i in fresh]
         lines = (_encode(text if text.id == id else replace(text, id=id)) for id, text in zip(ids, texts, strict=True))
