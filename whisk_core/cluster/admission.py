@@ -8,7 +8,6 @@ from whisk_core.jit import kernel
 SUFFIX_MARK = "~"
 SUFFIX_SHIFT = 44  # leaves about six digits of the content hash
 _MARK = np.uint64(ord(SUFFIX_MARK))
-GONE = -4  # in the point column: removed, and dropped from the ledger at the next tick
 
 
 @kernel
@@ -37,19 +36,19 @@ def suffix(content: int) -> str:
 
 
 @kernel
-def probe(index: np.ndarray, keys: np.ndarray, points: np.ndarray, key: np.uint64) -> int:
+def probe(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, key: np.uint64) -> int:
     """The slot of `index` that leads to the kept row with this key, or else an empty slot. Slots hold row + 1."""
     slot = home(key, len(index))
-    while index[slot] and (keys[index[slot] - 1] != key or points[index[slot] - 1] == GONE):
+    while index[slot] and (keys[index[slot] - 1] != key or gone[index[slot] - 1]):
         slot = (slot + 1) & (len(index) - 1)
     return slot
 
 
 @kernel
-def build_index(index: np.ndarray, keys: np.ndarray, points: np.ndarray, rows: int) -> None:
+def build_index(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, rows: int) -> None:
     for row in range(rows):
-        slot = probe(index, keys, points, keys[row])
-        if index[slot] == 0 and points[row] != GONE:
+        slot = probe(index, keys, gone, keys[row])
+        if index[slot] == 0 and not gone[row]:
             index[slot] = row + 1
 
 
@@ -62,7 +61,7 @@ def admit(
     key_column: np.ndarray,
     number_column: np.ndarray,
     content_column: np.ndarray,
-    point_column: np.ndarray,
+    gone_column: np.ndarray,
     size: int,
     shown: int,
     next_number: int,
@@ -81,7 +80,7 @@ def admit(
         slot = 0
         to_number = row if given_ends[i] == given_ends[i + 1] else -1
         while to_number != row:
-            slot = probe(index, key_column, point_column, key)
+            slot = probe(index, key_column, gone_column, key)
             holder = index[slot] - 1
             if holder < 0:
                 break
@@ -98,13 +97,13 @@ def admit(
             continue
         size += 1
         content_column[row] = contents[i]
-        point_column[row] = 0
+        gone_column[row] = False
         if to_number != row:
             key_column[row], number_column[row] = key, number
             index[slot] = row + 1
         while to_number >= 0:
             key = _with_number(SEED, next_number)
-            slot = probe(index, key_column, point_column, key)
+            slot = probe(index, key_column, gone_column, key)
             if index[slot] == 0:
                 key_column[to_number], number_column[to_number] = key, next_number
                 index[slot] = to_number + 1

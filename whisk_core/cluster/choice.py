@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from whisk_core.cluster.communities import Graph
+from whisk_core.cluster.communities import Graph, connect, group_sums
 from whisk_core.jit import in_threads
+from whisk_core.text.table import unit
 
 RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 6.0, 10.0)
 _POINTS_A_RESOLUTION = 40  # a finer cut than this would leave a handful of points in each theme
@@ -12,20 +13,25 @@ _USUAL_RESOLUTION = 0.9
 _DOUBT = 0.006  # for each e-fold away from the usual resolution
 _SURE = 5000  # texts at which that doubt is halved
 _DETAIL = 0.007  # what an e-fold more themes are worth
-_MANY_THEMES = 40  # margins understate fine structure, so in a large stream this many more count as another e-fold
-_CHANCE = 0.22  # what small themes have by luck, for each theme a text
+_MANY_THEMES, _ROOMY_THEME = (
+    16,
+    130,
+)  # margins understate fine structure: so many more themes of this size are another e-fold
+_CHANCE = 0.25  # what small themes have by luck, for each theme a text
 _SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
 _JOIN_GAIN = 0.004
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
 _JOINABLE = 0.3  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48
+_ONE_SUBJECT, _OTHER_SUBJECT = 0.55, 0.35  # cosines of whole vectors
+_MAIN_SUBJECT, _SMALL_SUBJECT = 0.7, 24  # a share, and a number of texts
 
 
 def merit(graph: Graph, labels: np.ndarray, before: np.ndarray | None, likeness: np.ndarray | None = None) -> float:
     """A partition's margin, less what chance would give and what it would cost those who know the themes already."""
     themes = max(1, int(np.count_nonzero(np.bincount(labels) > 1)))
     size = graph.masses.sum()
-    detail = np.log(themes) + themes / _MANY_THEMES * size / (size + _SURE)
+    detail = np.log(themes) + min(themes, size / _ROOMY_THEME) / _MANY_THEMES
     value = graph.margin(labels, likeness) + _DETAIL * detail - _CHANCE * themes / size
     return float(value - (0 if before is None else _UPHEAVAL * _moved(graph.masses, before, labels)))
 
@@ -64,6 +70,21 @@ def join_parts(graph: Graph, labels: np.ndarray, before: np.ndarray | None) -> n
             if (value := merit(graph, joined, before, likeness)) > highest:
                 best, highest = joined, value
     return best
+
+
+def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Where themes fall into a few subjects that have nothing in common, each subject is one theme.
+
+    `sums` are the points' own, background and all. A stream that is mostly one subject keeps that subject's parts.
+    """
+    centres = unit(group_sums(sums, np.ones(len(sums), np.float32), labels))
+    cosines, subjects = centres @ centres.T, np.arange(len(centres))
+    connect(*map(np.ascontiguousarray, np.nonzero(cosines >= _ONE_SUBJECT)), subjects)
+    sizable = np.bincount(labels, masses) >= 3
+    apart = cosines[np.ix_(sizable, sizable)][subjects[sizable, None] != subjects[sizable]]
+    largest = np.bincount(subjects[labels], masses).max()
+    clear = apart.max(initial=0) < _OTHER_SUBJECT and largest <= max(_MAIN_SUBJECT * masses.sum(), _SMALL_SUBJECT)
+    return subjects[labels] if clear else labels
 
 
 def aim_for(graph: Graph, wanted: int, before: np.ndarray | None, least_mass: float) -> np.ndarray:

@@ -28,7 +28,7 @@ def _top_neighbours(similarities: np.ndarray, neighbours: np.ndarray, weights: n
 
 
 @kernel
-def _connect(sources: np.ndarray, targets: np.ndarray, parts: np.ndarray) -> None:
+def connect(sources: np.ndarray, targets: np.ndarray, parts: np.ndarray) -> None:
     """Spread the lowest number through each connected part."""
     changed = True
     while changed:
@@ -80,7 +80,7 @@ class Graph:
         elif len(sources) and start is not None:
             # The library fails on a starting community that is not connected, so each part starts as its own.
             within, parts = (start[sources] == start[targets]) & (start[sources] >= 0), np.arange(count)
-            _connect(sources[within], targets[within], parts)
+            connect(sources[within], targets[within], parts)
             linked = np.unique(sources)
             start = np.unique(parts[linked], return_inverse=True)[1]
             starting = dict(zip(map(str, linked.tolist()), start.tolist(), strict=True))

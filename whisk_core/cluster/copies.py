@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from whisk_core.cluster.admission import GONE, build_index, probe
+from whisk_core.cluster.admission import build_index, probe
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.ledger import EMPTY, Ledger
 from whisk_core.cluster.pieces import Shelf
@@ -51,10 +51,10 @@ def _find_copies(
     earlier: np.ndarray,
     originals: np.ndarray,
 ) -> int:
-    fingerprints, points, groups = columns
+    fingerprints, nobody, points, groups = columns
     for i in range(len(originals)):
         row = first_row + i
-        slot = probe(index, fingerprints, points, fingerprints[row])
+        slot = probe(index, fingerprints, nobody, fingerprints[row])
         original = index[slot] - 1
         if original < 0:
             index[slot] = row + 1
@@ -78,7 +78,7 @@ def _find_copies(
                         either += used
                         same += used & (ring[place, byte] == ring[other, byte])
                     alike = same * 100 >= either * _SHARED_PERCENT and ring[place, -1] == ring[other, -1]
-                    if alike and ring_rows[other] >= 0 and points[ring_rows[other]] != GONE:
+                    if alike and ring_rows[other] >= 0:
                         original = ring_rows[other]
                         break
         originals[i] = -1 if points[row] == EMPTY else original
@@ -100,12 +100,13 @@ class Copies:
         self._index = np.zeros(0, np.int32)
         self._band_index = np.zeros(0, np.int64)
         seqs = self._ring["seq"]
-        self._ring["row"][:] = np.where(self._ledger.holds(seqs), self._ledger.row_of(seqs), -1)
+        self._ring["row"][:] = np.where(np.isin(seqs, self._ledger.rows["seq"]), self._ledger.row_of(seqs), -1)
 
     def group(self, first_row: int, sketches: np.ndarray) -> None:
         """Set the groups of the rows from `first_row` on, one for each sketch."""
         rows, ring, count = self._ledger.rows, self._ring, len(sketches)
-        columns = (rows["fingerprint"], rows["point"], rows["group"])
+        # Removed texts still lead to their groups until the ledger is purged, since their copies may stay.
+        columns = (rows["fingerprint"], np.zeros(rows.size, np.bool_), rows["point"], rows["group"])
         if not (first_row + count) * 3 < len(self._index) * 2:
             self._index = np.zeros(table_size(first_row + count), np.int32)
             build_index(self._index, columns[0], columns[1], first_row)

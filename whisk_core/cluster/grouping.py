@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 import numpy as np
 
-from whisk_core.cluster.choice import aim_for, choose, join_parts
+from whisk_core.cluster.choice import aim_for, choose, join_parts, join_subjects
 from whisk_core.cluster.communities import Graph, group_sums
 from whisk_core.cluster.identity import carry_ids
 from whisk_core.cluster.nearest import add_rows
@@ -16,7 +16,10 @@ from whisk_schemas.stages import UNTHEMED
 _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities are found again
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
 _MOVING_SHARE, _MOVING_TEXTS = 0.025, 40
-_STRAY = 0.11  # a point less like its theme than this is unthemed
+_STRAY_SHARE, _STRAY = (
+    0.33,
+    (0.1, 0.2),
+)  # a point with under this share of the usual fit, within these bounds, is unthemed
 _LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme
 _TIGHT = 0.3  # how like each other they must be to be considered together,
 _COHERENT = 0.25  # how alike on average,
@@ -71,7 +74,7 @@ def regroup(
     least = smallest_theme(distinct)
     labels = before.astype(np.int64)
     if pace.since_regroup >= _REGROUP_GROWTH * distinct:
-        labels = _partition(Graph(directions, masses), labels, distinct, pace, wanted)
+        labels = _partition(Graph(directions, masses), points.table["sum"][order], labels, distinct, pace, wanted)
     restore = np.argsort(order)
 
     def dissolve_unsupported() -> None:
@@ -80,18 +83,21 @@ def regroup(
     dissolve_unsupported()
     # Who asks for a few themes wants them to be broad, so then no point is too far from its own.
     fit = np.where(labels >= 0, 1, -1).astype(np.float32) if wanted else fits(directions, masses, labels)
-    _adopt(directions, masses, labels, fit)
-    labels[fit < (_STRAY if wanted != 1 else -1)] = UNTHEMED
+    stray = np.clip(_STRAY_SHARE * np.median(fit), *_STRAY)
+    _adopt(directions, masses, labels, fit, stray)
+    labels[fit < (stray if wanted != 1 else -1)] = UNTHEMED
     if not wanted:
         cohesion = (np.einsum("nd,nd->n", points.table["sum"][order], directions) / masses) ** 2
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
-        share = np.where(fit < _STRAY, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
+        share = np.where(fit < stray, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
         _split_off(directions, masses, cohesion, share, labels, fit)
     dissolve_unsupported()
     return labels[restore]
 
 
-def _partition(graph: Graph, current: np.ndarray, distinct: int, pace: Pace, wanted: int | None) -> np.ndarray:
+def _partition(
+    graph: Graph, sums: np.ndarray, current: np.ndarray, distinct: int, pace: Pace, wanted: int | None
+) -> np.ndarray:
     before = current if current.max() >= 0 else None
     mostly_new, pace.since_regroup = 2 * pace.since_regroup > distinct, 0
     if wanted:
@@ -101,7 +107,7 @@ def _partition(graph: Graph, current: np.ndarray, distinct: int, pace: Pace, wan
         pace.since_choice = 0
     else:
         labels = graph.communities(pace.resolution, before)
-    labels = join_parts(graph, labels, before)
+    labels = join_subjects(sums, graph.masses, join_parts(graph, labels, before))
     return labels if before is None or mostly_new else _gradually(before, labels, graph.masses)
 
 
@@ -118,9 +124,9 @@ def _gradually(before: np.ndarray, labels: np.ndarray, masses: np.ndarray) -> np
     return target
 
 
-def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: np.ndarray) -> None:
+def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: np.ndarray, stray: float) -> None:
     """Offer each point that fits nowhere to the theme that it is most like."""
-    orphans, settled = np.flatnonzero(fit < _STRAY), np.flatnonzero(fit >= _STRAY)
+    orphans, settled = np.flatnonzero(fit < stray), np.flatnonzero(fit >= stray)
     if len(orphans) and len(settled):
         themes, dense = np.unique(labels[settled], return_inverse=True)
         likeness = directions[orphans] @ unit(group_sums(directions[settled], masses[settled], dense)).T

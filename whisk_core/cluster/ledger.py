@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from whisk_core.cluster.admission import GONE, admit, build_index, id_key, probe, suffix
+from whisk_core.cluster.admission import admit, build_index, id_key, probe, suffix
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.hashing import table_size
 
-# In the point column, besides GONE and the ids of points. NOWHERE has words, but none to go by.
+# In the point column, besides the ids of points. NOWHERE has words, but none to go by.
 NOWHERE, EMPTY, WAITING = -1, -2, -3
 _PAGE = 1024  # seqs to a stored page
-_STORED = ("seq", "key", "number", "content", "fingerprint", "group", "point", "time", "id_length")
+_STORED = ("seq", "key", "number", "content", "fingerprint", "group", "point", "gone", "time", "id_length")
 
 
 class Ledger:
@@ -25,6 +25,7 @@ class Ledger:
             **dict.fromkeys(("key", "content", "fingerprint"), np.uint64),
             point=np.int32,
             copies=np.int32,  # the size of the group, on its first row
+            gone=np.bool_,  # removed; the row is dropped at the next tick
             time=np.float64,
             id_length=np.uint16,
         )
@@ -45,7 +46,7 @@ class Ledger:
         if not self.rows.size:
             return np.zeros(len(seqs), bool)
         rows = np.minimum(self.row_of(seqs), self.rows.size - 1)
-        return (self.rows["seq"][rows] == seqs) & (self.rows["point"][rows] != GONE)
+        return (self.rows["seq"][rows] == seqs) & ~self.rows["gone"][rows]
 
     def admit(self, ids: Sequence[str | None], contents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Add rows for the texts that are not redeliveries. Returns those texts' places, and the renumbered rows."""
@@ -56,7 +57,7 @@ class Ledger:
         placed, displaced = np.empty(len(ids), np.int64), np.full(len(ids), -1, np.int64)
         self.next_number = admit(
             *(np.frombuffer(given, np.uint8), ends, contents, self._index),
-            *(room["key"], room["number"], room["content"], room["point"]),
+            *(room["key"], room["number"], room["content"], room["gone"]),
             *(first, int(self.row_of(self.shown)), self.next_number, placed, displaced),
         )
         new = np.flatnonzero(placed >= 0)
@@ -77,7 +78,7 @@ class Ledger:
         self._fit_index(self.rows.size)
         data = np.frombuffer(_packed([text_id])[0], np.uint8)
         key = np.uint64(id_key(data, 0, len(data)))
-        return int(self._index[probe(self._index, self.rows.room["key"], self.rows.room["point"], key)]) - 1
+        return int(self._index[probe(self._index, self.rows.room["key"], self.rows.room["gone"], key)]) - 1
 
     def ids(self, rows: np.ndarray) -> list[str]:
         columns = (self.rows[name][rows].tolist() for name in ("number", "id_start", "id_length", "content"))
@@ -90,13 +91,13 @@ class Ledger:
         ]
 
     def remove(self, rows: np.ndarray) -> None:
-        self.rows["point"][rows] = GONE
+        self.rows["gone"][rows] = True
         self.gone += len(rows)
         self.touch(self.rows["seq"][rows])
 
     def purge(self) -> None:
         """Drop the removed rows. A group that lost its first text is led by its next."""
-        kept = self.rows["point"] != GONE
+        kept = ~self.rows["gone"]
         ids = np.frombuffer(self._id_bytes, np.uint8)[np.repeat(kept, self.rows["id_length"])]
         leaderless = self.rows["seq"][~kept & (self.rows["group"] == self.rows["seq"])]
         self.touch(self.rows["seq"][~kept])
@@ -139,7 +140,7 @@ class Ledger:
         self.rows.load([page[0] for page in pages])
         self.sides.load([page[1] for page in pages])
         self._id_bytes = bytearray(b"".join(page[2] for page in pages))
-        self.gone = int(np.count_nonzero(self.rows["point"] == GONE))
+        self.gone = int(np.count_nonzero(self.rows["gone"]))
         self._derive()
 
     def _derive(self) -> None:
@@ -152,7 +153,7 @@ class Ledger:
     def _fit_index(self, rows: int) -> None:
         if not rows * 3 < len(self._index) * 2:
             self._index = np.zeros(table_size(rows), np.int32)
-            build_index(self._index, self.rows.room["key"], self.rows.room["point"], self.rows.size)
+            build_index(self._index, self.rows.room["key"], self.rows.room["gone"], self.rows.size)
 
 
 def _packed(ids: Sequence[str | None]) -> tuple[bytes, np.ndarray]:

@@ -64,7 +64,7 @@ class Samples:
         if not self._keep_all:
             contents = ledger.rows["content"][ledger.row_of(own["seq"])]
             twins = np.flatnonzero(np.isin(ledger.rows["content"], contents[~alive]))
-            twins = twins[ledger.holds(ledger.rows["seq"][twins])]
+            twins = twins[~ledger.rows["gone"][twins]]
             twin_of = dict(zip(ledger.rows["content"][twins].tolist(), twins.tolist(), strict=True))
             for i in np.flatnonzero(~alive).tolist():
                 if (twin := twin_of.get(int(contents[i]))) is not None:

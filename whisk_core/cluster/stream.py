@@ -117,7 +117,7 @@ class Stream:
 
     def drop(self) -> Outcome:
         ledger, old, settings = self.model.ledger, self.board, self.head.settings
-        removed = ledger.rows["seq"][ledger.holds(ledger.rows["seq"])]
+        removed = ledger.rows["seq"][~ledger.rows["gone"]]
         self.head, self.model, self.steering = Head(settings, stale=False, dropped=True), Model(settings), Steering()
         self.model.ledger.next_seq = self.model.ledger.shown = ledger.next_seq
         self.board = Board(self.name, old.version + 1, old.next_theme, old.next_event)
@@ -158,7 +158,7 @@ class Stream:
         model.step()
         if head.settings.window:
             rows = model.ledger.rows
-            kept = np.flatnonzero(model.ledger.holds(rows["seq"])) if model.ledger.gone else np.arange(rows.size)
+            kept = np.flatnonzero(~rows["gone"])
             times = rows["time"][kept]
             outcome.removed = self._remove_rows(kept[times < window_start(times, head.settings.window, now)])
         model.purge()
@@ -195,11 +195,9 @@ class Stream:
 
     def assignments(self) -> Assignments:
         rows = self.model.ledger.rows
-        kept = np.flatnonzero(self.model.ledger.holds(rows["seq"])) if self.model.ledger.gone else slice(None)
+        kept = ~rows["gone"]
         seqs, themes = rows["seq"][kept], self.board.themes_of(rows["point"][kept])
-        return Assignments(
-            self.name, self.board.version, seqs.copy(), np.where(seqs < self.model.ledger.shown, themes, -1)
-        )
+        return Assignments(self.name, self.board.version, seqs, np.where(seqs < self.model.ledger.shown, themes, -1))
 
     def changes(self) -> dict[str, Any]:
         self.head.counters = self.model.counters()
