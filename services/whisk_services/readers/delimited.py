@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, compress, filterfalse, islice
 
 from whisk_schemas.inputs import Rejection, Texts
 from whisk_services.readers.column_names import is_known
@@ -145,15 +145,14 @@ class _Parser:
             if self._declared:
                 lines[0], self._declared = "\n", False
             rows, starts, done = self._parse(lines, final=block is None)
-            damaged = any(map(is_undecoded, lines))
-            kept, numbers, rejected = [], [], []
-            for row, start in zip(rows, starts, strict=True):
-                if damaged and any(map(is_undecoded, row)):
-                    rejected.append(unreadable(self._source, first + start, lines[start]))
-                elif (row and row[0].strip(" \t\x1a")) or not is_blank(row[1:]):
-                    kept.append(row)
-                    numbers.append(first + start)
-            yield kept, numbers, rejected
+            numbers, rejected = [first + start for start in starts], []
+            if any(map(is_undecoded, filterfalse(str.isascii, lines))):
+                for index, row in enumerate(rows):
+                    if any(map(is_undecoded, row)):
+                        rejected.append(unreadable(self._source, numbers[index], lines[starts[index]]))
+                        row.clear()
+            filled = [bool(row and row[0].strip(" \t\x1a")) or not is_blank(row[1:]) for row in rows]
+            yield list(compress(rows, filled)), list(compress(numbers, filled)), rejected
             lines, first = lines[done:], first + done
 
     def _parse(self, lines: list[str], *, final: bool) -> tuple[list[list[str]], list[int], int]:
