@@ -10,7 +10,8 @@ _FILES_TOLD = 3
 
 
 def note(source: str, choice: str) -> None:
-    told = _told(str(PurePath(source).parent), choice)
+    folder = PurePath(source).parent
+    told = _told(str(folder), choice) if folder.name else []  # uploads have no folder
     if source not in told and len(told) < _FILES_TOLD:
         told.append(source)
     if source in told:
