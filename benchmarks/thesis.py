@@ -1,6 +1,7 @@
 """The graph code against the thesis's times, and the thesis's experiments again."""
 
 import argparse
+import gzip
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,12 +9,14 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from benchmarks.harness import DATA, WHISK, against, json_lines, print_table, run, score
 from tests.graph import oracle
 from whisk_core.evaluation.rouge import mean_score, rouge
 from whisk_core.graph import PathSet, build_graph, find_paths
+from whisk_core.text.analysis import analyze
 from whisk_core.thesis.cluster_graph import ClusterGraph
 from whisk_core.thesis.keywords import chi_squared
 from whisk_core.thesis.model import Cluster, Corpus
@@ -45,12 +48,12 @@ def best_time(work: Callable[[], object], repeats: int = 7) -> float:
     return min(once() for _ in range(repeats))
 
 
-def hearing_graph(words: float, graph: str) -> ClusterGraph:
+def hearing_graph(words: int, graph: str) -> ClusterGraph:
     """One cluster with this many words in its graph, which is how the thesis counts them."""
     utterances = [text for texts in streams("hearings").values() for text in texts]
     corpus = Corpus(utterances, TABLE_5_2 | {"tokenizer": "whisk", "graph": graph})
     owners = corpus.terms.text[corpus.terms.content]
-    cluster = Cluster(corpus, corpus.texts[: owners[int(min(words, len(owners) - 1))] + 1])
+    cluster = Cluster(corpus, corpus.texts[: owners[words] + 1])
     cluster.summarize()
     return cluster.graphs[graph]
 
@@ -81,15 +84,19 @@ def speed() -> None:
     print_table(("Graph of 45,000 words", *header), rows)
 
     milliseconds = best_time(partial(chi_squared, cluster.terms)) * 1000
-    rows = [("Chi-squared query words, ms", f"{milliseconds:.1f}", against(milliseconds, 100, at_most=True))]
-    large = hearing_graph(float("inf"), "pri")
-    for kind, least in (("pri", 2), ("sentence", 3)):
-        search = partial(find_paths, large.graph, large.by_node(large.tfidf), kind=kind, min_redundancy=least)
-        turns = [[best_time(partial(search, threads=threads), 1) for threads in (1, 2)] for _ in range(15)]
-        one, two = map(min, zip(*turns, strict=True))
-        name = f"Two threads against one, {kind} graph of {len(large.graph.nodes):,} words ({one * 1000:.0f} ms)"
-        rows.append((name, f"{one / two:.2f}", against(one / two, 1.7)))
-    print_table(("Measure", "whisk", "Target"), rows)
+    row = "Chi-squared query words, ms", f"{milliseconds:.1f}", against(milliseconds, 100, at_most=True)
+    print_table(("Measure", "whisk", "Target"), [row])
+
+
+def threads() -> None:
+    rows = json_lines(gzip.decompress((DATA / "long_comments/texts.jsonl.gz").read_bytes()).decode())
+    analysis = analyze(list(dict.fromkeys(row["text"] for row in rows)))
+    graph = build_graph(analysis.stem, analysis.token_ends, len(analysis.stems), ~analysis.stop)
+    search = partial(find_paths, graph, np.ones(graph.size), min_redundancy=5)
+    turns = [[best_time(partial(search, threads=count), 1) for count in (1, 2)] for _ in range(5)]
+    one, two = map(min, zip(*turns, strict=True))
+    row = f"{len(graph.nodes):,}", f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}", against(one / two, 1.7)
+    print_table(("Words in a PRI graph", "One thread, s", "Two threads, s", "Times faster", "Target"), [row])
 
 
 def defaults() -> None:
@@ -100,7 +107,7 @@ def defaults() -> None:
         summaries = json_lines(run(WHISK, "summarize", DATA / "opinosis/texts.jsonl", *flags).output)
         answers = ({**each, "summary": " ".join(quote["text"] for quote in each["summary"])} for each in summaries)
         results[method] = score("summaries", "opinosis", answers)
-    floor = {"rouge1": 24.6, "rouge2": 5.8}  # each topic's first 20 words
+    floor = {"rouge1": 24.6, "rouge2": 5.8}  # taking the first sentences
     rows = (
         (method, *(f"{found[name]:.1f} ({against(found[name], least)})" for name, least in floor.items()))
         for method, found in results.items()
@@ -119,18 +126,14 @@ def rouge_experiment(options: dict[str, Any]) -> None:
             quotes = [quote for cluster in corpora[row["stream"]].clusters for quote in cluster.summarize(graph=graph)]
             summary = " ".join(quote.text for quote in quotes)
             lengths.append(len(quotes))
-            scores.append(jackknifed(summary, row["references"]))
+            # Leaving each reference out in turn, and averaging over the rest, comes to the plain average.
+            scores.append(rouge(summary, row["references"], measures=("1", "2"), stop_words=ENGLISH_STOP_WORDS))
         means = [mean_score(each[measure] for each in scores) for measure in "12"]
         ours = [value for mean in means for value in (mean.recall, mean.precision, mean.f1)]
         cells = (f"{value:.3f} ({theirs:.3f})" for value, theirs in zip(ours, THESIS_ROUGE[graph], strict=True))
         rows.append((graph, *cells, f"{fmean(lengths):.1f}", lengths.count(0)))
     measures = (f"ROUGE-{n} {part}" for n in "12" for part in ("recall", "precision", "F"))
     print_table(("Graph: whisk (thesis)", *measures, "Sentences", "Topics with none"), rows)
-
-
-def jackknifed(summary: str, references: list[str]) -> dict[str, Any]:
-    """ROUGE's default averages over the references, and then leaving each out in turn gives the plain average."""
-    return rouge(summary, references, measures=("1", "2"), stop_words=ENGLISH_STOP_WORDS)
 
 
 def overlap_experiment(options: dict[str, Any]) -> None:
@@ -152,11 +155,13 @@ def overlap_experiment(options: dict[str, Any]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=("speed", "defaults", "experiments"))
+    parser.add_argument("--only", choices=("speed", "threads", "defaults", "experiments"))
     parser.add_argument("--tokenizer", choices=("nltk", "whisk"), default="nltk", help="for the experiments")
     args = parser.parse_args()
     if args.only in (None, "speed"):
         speed()
+    if args.only in (None, "threads"):
+        threads()
     if args.only in (None, "defaults"):
         defaults()
     if args.only in (None, "experiments"):

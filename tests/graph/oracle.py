@@ -29,13 +29,13 @@ class Graph:
             return self.edges[path[-2], path[-1]] if len(path) > 1 else len(self.positions[path[0]])
         if self.kind == "sentence":
             return len(set.intersection(*(self.sentences[word] for word in path)))
-        reached = self.positions[path[0]]
+        reached = set(self.positions[path[0]])
         for word in path[1:]:
-            reached = [
+            reached = {
                 (number, place)
                 for number, place in self.positions[word]
-                if any(number == same and 0 < place - before <= self.max_gap for same, before in reached)
-            ]
+                if any((number, place - gap) in reached for gap in range(1, self.max_gap + 1))
+            }
         return len({number for number, _ in reached})
 
     def score(self, path, tfidf, weigh_first_pair=True):

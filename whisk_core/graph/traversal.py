@@ -14,7 +14,7 @@ DEFAULT_EFFORT = 2000
 _SPARE_OCCURRENCES = 50  # so that a rare word's search is not cut short
 _PATHS_PER_EFFORT = 25
 _PARALLEL_TOKENS = 20_000  # below this, handing work to threads costs more than it saves
-_SHARES_PER_THREAD = 8
+_SHARE_TOKENS, _MOST_SHARES_PER_THREAD = 5000, 32  # small shares keep all threads busy to the end
 
 
 def find_paths(
@@ -82,7 +82,8 @@ def _search_from(
     shares = [roots]
     if threads > 1 and len(roots):
         load = np.cumsum(counts[roots])
-        shares = np.split(roots, np.searchsorted(load, np.linspace(0, load[-1], threads * _SHARES_PER_THREAD)[1:-1]))
+        count = np.clip(load[-1] // _SHARE_TOKENS, threads, threads * _MOST_SHARES_PER_THREAD)
+        shares = np.split(roots, np.searchsorted(load, np.linspace(0, load[-1], count + 1)[1:-1]))
     done = in_threads(lambda share: _search_share(share, graph, rules, weights, asked, leads), shares, threads)
     rows, scores, valid, complete = zip(*(part for parts in done for part in parts), strict=True)
     return PathSet(np.concatenate(rows), np.concatenate(scores), np.concatenate(valid), all(complete))
