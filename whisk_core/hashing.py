@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 
 SEED = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel
+@bare_kernel
 def extend(state: np.uint64, value: np.uint64) -> np.uint64:
     """One step of FNV-1a, for characters."""
     return (state ^ value) * _PRIME
 
 
-@kernel
+@bare_kernel
 def scramble(value: np.uint64) -> np.uint64:
     """Spread every bit of a value over the whole word."""
     value = (value ^ (value >> np.uint64(32))) * _GOLDEN
@@ -23,13 +23,13 @@ def scramble(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(32))
 
 
-@kernel
+@bare_kernel
 def home(key: np.uint64, size: int) -> int:
     """Where a key first looks in a table of `size` slots, a power of two."""
     return np.int64((key * _GOLDEN) >> np.uint64(32)) & (size - 1)  # type: ignore[return-value]
 
 
-@kernel
+@bare_kernel
 def slot_for(table: np.ndarray, key: np.uint64) -> int:
     """The slot that holds `key`, or the empty one (0) where it belongs."""
     slot = home(key, len(table))
@@ -38,7 +38,7 @@ def slot_for(table: np.ndarray, key: np.uint64) -> int:
     return slot
 
 
-@kernel
+@bare_kernel
 def find_slots(table: np.ndarray, keys: np.ndarray, insert: bool, slots: np.ndarray) -> None:
     for i in range(len(keys)):
         slots[i] = slot_for(table, keys[i])

@@ -11,6 +11,7 @@ import numba
 from numba.core import event
 
 T = TypeVar("T")
+_REORDER = {"reassoc", "contract", "nsz"}
 
 
 class _CompileNotice(event.Listener):
@@ -47,7 +48,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def vector_kernel(function: Callable[..., Any]) -> Any:
     """Compile, letting sums be reordered so that they use vector instructions."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
+    return _compile(function, fastmath=_REORDER)
+
+
+def bare_kernel(function: Callable[..., Any]) -> Any:
+    """A `vector_kernel` that makes no arrays. Without their reference counts, calls cost nothing and compile sooner."""
+    return _compile(function, fastmath=_REORDER, _nrt=False, forceinline=True)
 
 
 def thread_count() -> int:

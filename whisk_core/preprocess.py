@@ -55,24 +55,22 @@ def prepare(batch: Texts) -> Prepared:
 
 
 def _without_placeholders(texts: Sequence[Text]) -> list[str]:
-    return [
-        "" if len(words := text.text) <= _LONGEST_PLACEHOLDER and words.strip().lower() in PLACEHOLDERS else words
-        for text in texts
-    ]
+    words = [text.text for text in texts]
+    for i in np.flatnonzero(np.fromiter(map(len, words), np.int64, len(words)) <= _LONGEST_PLACEHOLDER).tolist():
+        if words[i].strip().lower() in PLACEHOLDERS:
+            words[i] = ""
+    return words
 
 
 def _within_limits(batch: Texts) -> Texts:
-    def too_long(text: Text) -> bool:
-        return len(text.text) > MAX_TEXT_CHARACTERS or len(text.id or "") > MAX_ID_CHARACTERS
-
-    longest_text = max([len(text.text) for text in batch.texts], default=0)
-    longest_id = max([len(text.id) for text in batch.texts if text.id], default=0)
-    if longest_text <= MAX_TEXT_CHARACTERS and longest_id <= MAX_ID_CHARACTERS:
+    refused = [
+        text for text in batch.texts if len(text.text) > MAX_TEXT_CHARACTERS or len(text.id or "") > MAX_ID_CHARACTERS
+    ]
+    if not refused:
         return batch
     limits = f"the limits are {MAX_TEXT_CHARACTERS:,} characters for a text and {MAX_ID_CHARACTERS:,} for an id"
-    refused = [
-        Rejection("too long", f"text {(text.id or text.text)[:40]!r}: {limits}")
-        for text in batch.texts
-        if too_long(text)
-    ]
-    return replace(batch, texts=[text for text in batch.texts if not too_long(text)], rejected=batch.rejected + refused)
+    rejections = [Rejection("too long", f"text {(text.id or text.text)[:40]!r}: {limits}") for text in refused]
+    dropped = set(map(id, refused))
+    return replace(
+        batch, texts=[text for text in batch.texts if id(text) not in dropped], rejected=batch.rejected + rejections
+    )

@@ -3,14 +3,14 @@
 import numpy as np
 
 from whisk_core.hashing import SEED, extend, home
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 
 SUFFIX_MARK = "~"
 SUFFIX_SHIFT = 44  # leaves about six digits of the content hash
 _MARK = np.uint64(ord(SUFFIX_MARK))
 
 
-@kernel
+@bare_kernel
 def id_key(data: np.ndarray, start: int, end: int) -> np.uint64:
     key = SEED
     for at in range(start, end):
@@ -18,7 +18,7 @@ def id_key(data: np.ndarray, start: int, end: int) -> np.uint64:
     return key
 
 
-@kernel
+@bare_kernel
 def _with_number(key: np.uint64, number: int) -> np.uint64:
     """The key of an id that goes on with the digits of `number`."""
     power = 1
@@ -35,7 +35,7 @@ def suffix(content: int) -> str:
     return f"{SUFFIX_MARK}{content >> SUFFIX_SHIFT}"
 
 
-@kernel
+@bare_kernel
 def probe(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, key: np.uint64) -> int:
     """The slot of `index` that leads to the kept row with this key, or else an empty slot. Slots hold row + 1."""
     slot = home(key, len(index))
@@ -44,7 +44,7 @@ def probe(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, key: np.uint64)
     return slot
 
 
-@kernel
+@bare_kernel
 def build_index(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, rows: int) -> None:
     for row in range(rows):
         slot = probe(index, keys, gone, keys[row])
@@ -52,7 +52,7 @@ def build_index(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, rows: int
             index[slot] = row + 1
 
 
-@kernel
+@bare_kernel
 def admit(
     given: np.ndarray,
     given_ends: np.ndarray,

@@ -6,7 +6,7 @@ import numpy as np
 
 from whisk_core.cluster.frequencies import Frequencies
 from whisk_core.cluster.nearest import add_rows, directions, normalise
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text.table import DIMENSIONS, sum_runs
 from whisk_schemas.inputs import Text
 from whisk_schemas.stages import Prepared
@@ -41,7 +41,7 @@ class Units:
     wholes: int
 
 
-@kernel
+@bare_kernel
 def _count_words(words: np.ndarray, begins: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> None:
     for run in range(len(begins)):
         for word in words[begins[run] : ends[run]]:

@@ -23,7 +23,8 @@ _JOIN_GAIN = 0.004
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
 _JOINABLE = 0.3  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48
-_ONE_SUBJECT, _OTHER_SUBJECT = 0.55, 0.35  # cosines of whole vectors
+_ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject,
+_OTHER_SUBJECT = 0.6  # if all other pairs are under this share of it
 _MAIN_SUBJECT, _SMALL_SUBJECT = 0.7, 24  # a share, and a number of texts
 
 
@@ -78,13 +79,17 @@ def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> n
     `sums` are the points' own, background and all. A stream that is mostly one subject keeps that subject's parts.
     """
     centres = unit(group_sums(sums, np.ones(len(sums), np.float32), labels))
-    cosines, subjects = centres @ centres.T, np.arange(len(centres))
-    connect(*map(np.ascontiguousarray, np.nonzero(cosines >= _ONE_SUBJECT)), subjects)
-    sizable = np.bincount(labels, masses) >= 3
-    apart = cosines[np.ix_(sizable, sizable)][subjects[sizable, None] != subjects[sizable]]
-    largest = np.bincount(subjects[labels], masses).max()
-    clear = apart.max(initial=0) < _OTHER_SUBJECT and largest <= max(_MAIN_SUBJECT * masses.sum(), _SMALL_SUBJECT)
-    return subjects[labels] if clear else labels
+    cosines, sizable = centres @ centres.T, np.bincount(labels, masses) >= 3
+    for alike in _ONE_SUBJECT:
+        subjects = np.arange(len(centres))
+        connect(*map(np.ascontiguousarray, np.nonzero(cosines >= alike)), subjects)
+        apart = cosines[np.ix_(sizable, sizable)][subjects[sizable, None] != subjects[sizable]]
+        largest = np.bincount(subjects[labels], masses).max()
+        if apart.max(initial=0) < _OTHER_SUBJECT * alike and largest <= max(
+            _MAIN_SUBJECT * masses.sum(), _SMALL_SUBJECT
+        ):
+            return subjects[labels]
+    return labels
 
 
 def aim_for(graph: Graph, wanted: int, before: np.ndarray | None, least_mass: float) -> np.ndarray:

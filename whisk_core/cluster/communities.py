@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from whisk_core.cluster.nearest import add_rows
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 0.1
 
 
-@kernel
+@bare_kernel
 def _top_neighbours(similarities: np.ndarray, neighbours: np.ndarray, weights: np.ndarray) -> None:
     last = neighbours.shape[1] - 1
     for i in range(len(similarities)):
@@ -27,7 +27,7 @@ def _top_neighbours(similarities: np.ndarray, neighbours: np.ndarray, weights: n
                 weights[i, at], neighbours[i, at] = value, j
 
 
-@kernel
+@bare_kernel
 def connect(sources: np.ndarray, targets: np.ndarray, parts: np.ndarray) -> None:
     """Spread the lowest number through each connected part."""
     changed = True

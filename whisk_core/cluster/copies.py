@@ -9,7 +9,7 @@ from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.ledger import EMPTY, Ledger
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.hashing import home, table_size
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text.passages import SKETCH_BYTES
 
 RECENT_SKETCHES = 1 << 15  # a campaign stays known for as long as it sends one letter in this many
@@ -18,7 +18,7 @@ _BANDS = SKETCH_BYTES // 4
 _SHARED_PERCENT = 72
 
 
-@kernel
+@bare_kernel
 def _file_sketch(bands: np.ndarray, place: int, band_index: np.ndarray, earlier: np.ndarray) -> None:
     """Enter a sketch under each of its bands, noting in `earlier` which sketch had that band before."""
     for band in range(_BANDS):
@@ -31,13 +31,13 @@ def _file_sketch(bands: np.ndarray, place: int, band_index: np.ndarray, earlier:
             band_index[slot] = value << 24 | place
 
 
-@kernel
+@bare_kernel
 def _refile(bands: np.ndarray, places: np.ndarray, band_index: np.ndarray, earlier: np.ndarray) -> None:
     for place in places:
         _file_sketch(bands, place, band_index, earlier)
 
 
-@kernel
+@bare_kernel
 def _find_copies(
     first_row: int,
     sketches: np.ndarray,

@@ -36,7 +36,7 @@ class Model:
         self.ledger = Ledger()
         self.frequencies = Frequencies()
         self.slots = Points() if self.bounded else Slots()
-        self.samples = Samples(self.ledger, self.slots, settings.window, keep_all=not self.bounded)
+        self.samples = Samples(self.ledger, self.slots, settings.window)
         self.pace = Pace()
         self._copies = Copies(self.ledger)
         self._waiting: list[Arrival] = []

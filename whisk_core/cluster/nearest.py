@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from whisk_core.jit import in_threads, vector_kernel
+from whisk_core.jit import bare_kernel, in_threads
 
 _CODE_WORDS = 4
-_SHORTLIST = 16  # the points are cut into this many runs, and each run offers its best
-_SLACK = 18 << 16  # offers this many signs worse than the best are not worth a closer look
+_FAR = np.int32(1 << 30)
+_RUNS = 12  # the points are cut into this many runs, and each run offers its best
+_SLACK = 14 << 16  # offers this many signs worse than the best are not worth a closer look
 _QUERIES_A_THREAD = 2048
 
 
@@ -18,7 +19,7 @@ def _popcount(_context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
-@vector_kernel
+@bare_kernel
 def normalise(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> None:
     """Write each vector, less its part along `background`, at length one."""
     for i in range(len(vectors)):
@@ -41,7 +42,7 @@ def directions(vectors: np.ndarray, background: np.ndarray) -> np.ndarray:
     return out
 
 
-@vector_kernel
+@bare_kernel
 def add_rows(vectors: np.ndarray, weights: np.ndarray, targets: np.ndarray, sums: np.ndarray) -> None:
     for i in range(len(targets)):
         if targets[i] >= 0:
@@ -57,7 +58,45 @@ def _signs(vectors: np.ndarray) -> np.ndarray:
     return signs.view(np.int64)
 
 
-@vector_kernel
+@bare_kernel
+def _shortlist(
+    query_signs: np.ndarray, signs: np.ndarray, start: int, count: int, own: int, offers: np.ndarray
+) -> None:
+    """Each query's closest point in one run of points, as `distance << 16 | point`. The run stays in the cache."""
+    first, second, third, fourth = signs[0], signs[1], signs[2], signs[3]
+    for i in range(len(query_signs)):
+        a, b, c, d = query_signs[i, 0], query_signs[i, 1], query_signs[i, 2], query_signs[i, 3]
+        itself = np.int32(own + i - start)
+        best = _FAR
+        for j in range(count):
+            distance = (
+                _popcount(first[j] ^ a) + _popcount(second[j] ^ b) + _popcount(third[j] ^ c) + _popcount(fourth[j] ^ d)
+            )
+            best = min(best, _FAR if np.int32(j) == itself else np.int32(distance << 16 | j))
+        offers[i] = best + start
+
+
+@bare_kernel
+def _decide(
+    queries: np.ndarray, points: np.ndarray, offers: np.ndarray, found: np.ndarray, similarities: np.ndarray
+) -> None:
+    for i in range(len(queries)):
+        least = _FAR
+        for run in range(len(offers)):
+            least = min(least, offers[run, i])
+        query = queries[i]
+        found[i], similarities[i] = -1, -2
+        for run in range(len(offers)):
+            if offers[run, i] < min(least + _SLACK, _FAR):
+                point = points[offers[run, i] & 0xFFFF]
+                similarity = np.float32(0)
+                for k in range(len(query)):
+                    similarity += query[k] * point[k]
+                if similarity > similarities[i]:
+                    found[i], similarities[i] = offers[run, i] & 0xFFFF, similarity
+
+
+@bare_kernel
 def _search(
     queries: np.ndarray,
     query_signs: np.ndarray,
@@ -68,50 +107,25 @@ def _search(
     found: np.ndarray,
     similarities: np.ndarray,
 ) -> None:
-    count = len(points)
-    run = (count + _SHORTLIST - 1) // _SHORTLIST
-    run = run if run < 32 else (run + 31) // 32 * 32
-    for i in range(len(queries)):
-        a, b, c, d = query_signs[i, 0], query_signs[i, 1], query_signs[i, 2], query_signs[i, 3]
-        itself = own + i if own >= 0 else -1
-        least = 1 << 30
-        for part in range(_SHORTLIST):
-            start = min(part * run, count)
-            stop = min(start + run, count)
-            first, second, third, fourth = (
-                signs[0][start:stop],
-                signs[1][start:stop],
-                signs[2][start:stop],
-                signs[3][start:stop],
-            )
-            best = 1 << 40
-            for j in range(len(first)):
-                distance = _popcount(first[j] ^ a) + _popcount(second[j] ^ b)
-                distance += _popcount(third[j] ^ c) + _popcount(fourth[j] ^ d)
-                best = min(best, 1 << 40 if start + j == itself else distance << 16 | (start + j))
-            offers[part] = best
-            least = min(least, best)
-        query = queries[i]
-        found[i], similarities[i] = -1, -2
-        for offer in offers:
-            if offer <= least + _SLACK:
-                point = points[offer & 0xFFFF]
-                similarity = np.float32(0)
-                for k in range(len(query)):
-                    similarity += query[k] * point[k]
-                if similarity > similarities[i]:
-                    found[i], similarities[i] = offer & 0xFFFF, similarity
+    width = signs.shape[2]
+    for run in range(len(signs)):
+        _shortlist(query_signs, signs[run], run * width, min(width, len(points) - run * width), own, offers[run])
+    _decide(queries, points, offers, found, similarities)
 
 
 def nearest(queries: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each query's nearest point and its cosine, or -1 and -2. Where `queries is points`, its nearest other."""
-    signs = np.ascontiguousarray(_signs(points).T)
+    width = -(-len(points) // _RUNS) or 1
+    width = width if width < 16 else -(-width // 32) * 32  # whole vector registers
+    point_signs = _signs(points)
+    signs = np.resize(point_signs, (-(-len(points) // width), width, _CODE_WORDS)).transpose(0, 2, 1).copy()
     found, similarities = np.empty(len(queries), np.int64), np.empty(len(queries), np.float32)
 
     def search(start: int) -> None:
         part = slice(start, start + _QUERIES_A_THREAD)
-        own, offers = start if queries is points else -1, np.empty(_SHORTLIST, np.int64)
-        _search(queries[part], _signs(queries[part]), points, signs, own, offers, found[part], similarities[part])
+        own, query_signs = (start, point_signs[part]) if queries is points else (-len(queries), _signs(queries[part]))
+        offers = np.empty((len(signs), len(query_signs)), np.int32)
+        _search(queries[part], query_signs, points, signs, own, offers, found[part], similarities[part])
 
     in_threads(search, range(0, len(queries), _QUERIES_A_THREAD))
     return found, similarities

@@ -9,10 +9,11 @@ from whisk_core.cluster.nearest import add_rows, directions, nearest
 from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
-MAX_POINTS = 3072
+MAX_POINTS = 3328
+_MERGE_SHARE = 0.15  # of the points, merged away at once when they overflow: finding partners is the costly part
 _SAME = 0.9  # a text this close to a point never founds another
 _LOST = 0.18  # a point this far from all others is let go, not merged: its texts stay unthemed
-_FOUNDERS = (256, 1536)  # of each round's texts, those that fit worst found points: this many in old and young streams
+_FOUNDERS = (160, 1536)  # of each round's texts, those that fit worst found points: this many in old and young streams
 _SETTLED = 0.8  # a text that fits this well is not compared with the new points
 _NURSERY = 192  # lonely points that are spared, since they may be the start of a theme
 _NURSERY_SPAN = 200_000  # texts after which a point that has gained nothing is spared no more
@@ -81,8 +82,9 @@ class Points(Slots):
             part = slice(start, start + max(founders, int(mass / 4)))
             ids[part] = self._round(vectors[part], weights[part], mean, founders, seq)
             start = part.stop
-            while self.table.size > MAX_POINTS:
-                self._merge(mean, seq)
+            if self.table.size > MAX_POINTS:
+                while (excess := self.table.size - int(MAX_POINTS * (1 - _MERGE_SHARE))) > MAX_POINTS // 50:
+                    self._merge(mean, seq, excess)
         return ids
 
     def renumber(self) -> None:
@@ -116,7 +118,7 @@ class Points(Slots):
         table["fed"][slots] = seq
         return table["id"][slots]
 
-    def _merge(self, mean: np.ndarray, seq: int) -> None:
+    def _merge(self, mean: np.ndarray, seq: int, excess: int) -> None:
         """Merge the pairs that lose least by it (Ward's cost), each lighter point into its nearest."""
         table, mass = self.table, self.table["mass"]
         pointing = self.directions(mean)
@@ -126,7 +128,7 @@ class Points(Slots):
         cost[(groups != groups[partner]) & (np.minimum(groups, groups[partner]) >= 0)] *= _CROSSING
         loneliness = 1 - similarity - (seq - table["fed"]) / _NURSERY_SPAN
         cost[np.argsort(-loneliness, kind="stable")[:_NURSERY]] += 1e9
-        heirs = _pair_off(np.argsort(cost, kind="stable"), partner, table.size - MAX_POINTS)
+        heirs = _pair_off(np.argsort(cost, kind="stable"), partner, excess)
         leaving = np.flatnonzero(heirs >= 0)
         heirs[leaving[(similarity[leaving] < _LOST) & (mass[leaving] <= 2)]] = -1
         givers = leaving[heirs[leaving] >= 0]

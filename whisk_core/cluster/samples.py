@@ -9,22 +9,23 @@ from msgspec.structs import replace
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.ledger import Ledger
 from whisk_core.cluster.pieces import Shelf
-from whisk_core.cluster.points import Slots
+from whisk_core.cluster.points import Points, Slots
 from whisk_schemas.inputs import Text
 
 PER_POINT = 6
 PER_NOWHERE = 24  # texts that are in no point
 LONGEST_EXCERPT = 6000
 _PAGE = 256
+_OVERFULL = 1.5
 _SPARE = 100.0  # added to the rank of a second near-copy, which is only kept in case the first is deleted
 
 
 class Samples:
     """A sample is a whole text (`end` is 0) or one of its passages. Rows are in order of seq, then of place."""
 
-    def __init__(self, ledger: Ledger, slots: Slots, window: float | None, keep_all: bool) -> None:
+    def __init__(self, ledger: Ledger, slots: Slots, window: float | None) -> None:
         self.rows = Columns(seq=np.int64, start=np.int32, end=np.int32, point=np.int32, text=object)
-        self._ledger, self._slots, self._window, self._keep_all = ledger, slots, window, keep_all
+        self._ledger, self._slots, self._window, self._keep_all = ledger, slots, window, not isinstance(slots, Points)
         self._dirty: set[int] = set()
 
     def ranks(self, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -40,19 +41,35 @@ class Samples:
         return ranks
 
     def offer(self, seqs: np.ndarray, spans: np.ndarray, points: np.ndarray, text_of: Callable[[int], Text]) -> None:
-        own, held = self.rows, self.rows.size
-        seqs, points = np.concatenate([own["seq"], seqs]), np.concatenate([own["point"], points])
-        starts, ends = np.concatenate([own["start"], spans[:, 0]]), np.concatenate([own["end"], spans[:, 1]])
-        kept = np.arange(len(seqs)) if self._keep_all else self._choose(seqs, starts, ends, points)
-        new = kept[kept >= held]
-        new = new[np.lexsort((ends[new], seqs[new]))]
-        if not self._keep_all:
-            self._retain(np.isin(np.arange(held), kept, kind="table") if len(kept) else np.zeros(held, bool))
-        texts = np.empty(len(new), object)
-        for i, (seq, start, end) in enumerate(zip(*(each[new].tolist() for each in (seqs, starts, ends)), strict=True)):
-            texts[i] = self._excerpt(text_of(seq), start, end)
-        own.append(seq=seqs[new], start=starts[new], end=ends[new], point=points[new], text=texts)
+        """Take the texts that stand a chance of being kept. `trim` settles which are."""
+        new = np.arange(len(seqs))
+        if isinstance(self._slots, Points):
+            new = np.flatnonzero(self._chances(seqs, spans[:, 0], self._slots.slots(points)))
+        new = new[np.lexsort((spans[new, 1], seqs[new]))]
+        places = zip(seqs[new].tolist(), *spans[new].T.tolist(), strict=True)
+        texts = np.fromiter((self._excerpt(text_of(seq), start, end) for seq, start, end in places), object, len(new))
+        self.rows.append(seq=seqs[new], start=spans[new, 0], end=spans[new, 1], point=points[new], text=texts)
         self._touch(seqs[new])
+        if self.rows.size > _OVERFULL * (PER_POINT * self._slots.table.size + PER_NOWHERE):
+            self.trim()
+
+    def trim(self) -> None:
+        if not self._keep_all:
+            kept = np.zeros(self.rows.size, bool)
+            kept[self._choose(*(self.rows[name] for name in ("seq", "start", "end", "point")))] = True
+            self._touch(self.rows["seq"][~kept])
+            self.rows.keep(kept)
+
+    def _chances(self, seqs: np.ndarray, starts: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """Of a point's m texts, those kept have ranks below about PER_POINT / m."""
+        if self._window:
+            return np.ones(len(seqs), bool)
+        held = np.bincount(self._slots.slots(self.rows["point"]) + 1, minlength=self._slots.table.size + 1)[slots + 1]
+        masses = np.append(self._slots.table["mass"], self._ledger.rows.size / 100)[slots]
+        ranks = self.ranks(self._ledger.row_of(seqs), starts)
+        return (ranks * masses < PER_POINT) | (
+            (held < PER_POINT // 2) & (ranks * np.bincount(slots + 1)[slots + 1] < 4 * PER_POINT)
+        )
 
     def forget_removed(self) -> None:
         """Before the ledger is purged. Where another kept text has the very same words, it takes over the sample."""
@@ -117,10 +134,6 @@ class Samples:
         head = text.text[:LONGEST_EXCERPT]
         stop = max(head.rfind(mark) for mark in (". ", "\n", "。")) + 1
         return replace(text, text=head[:stop] if stop > LONGEST_EXCERPT // 2 else head.rsplit(" ", 1)[0])
-
-    def _retain(self, kept: np.ndarray) -> None:
-        self._touch(self.rows["seq"][~kept])
-        self.rows.keep(kept)
 
     def _touch(self, seqs: np.ndarray) -> None:
         self._dirty.update((seqs // _PAGE).tolist())

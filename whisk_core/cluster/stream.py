@@ -162,6 +162,7 @@ class Stream:
             times = rows["time"][kept]
             outcome.removed = self._remove_rows(kept[times < window_start(times, head.settings.window, now)])
         model.purge()
+        model.samples.trim()
 
         board.version += 1
         in_slot = tally(model.ledger, model.slots.slot_of, model.slots.table.size)

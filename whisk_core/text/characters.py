@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from whisk_core.hashing import SEED, extend
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 
 # Kinds up to MARK continue a word.
 LOWER, UPPER, DIGIT, MARK, HAN, KATAKANA, HIRAGANA, EMOJI, JOINER, SPACE, NEWLINE, TERMINAL, CLOSER, OTHER = range(14)
@@ -60,7 +60,7 @@ def character_table() -> np.ndarray:
     return kinds << _FOLD_BITS | folded
 
 
-@kernel
+@bare_kernel
 def kind_of(table: np.ndarray, code: int) -> int:
     return np.int64(table[min(code, LAST)] >> _FOLD_BITS)  # type: ignore[return-value]
 
@@ -72,7 +72,7 @@ def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer("\n".join([*texts, "\n\n\n"]).encode("utf-32-le", "surrogatepass"), np.uint32), starts
 
 
-@kernel
+@bare_kernel
 def _hash_words(codes: np.ndarray, starts: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
     for i in range(len(keys)):
         key = SEED

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from whisk_core.hashing import KeyTable
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text import word_lists
 from whisk_core.text.characters import HAN, HIRAGANA, KATAKANA, word_keys
 from whisk_core.text.tokens import KIND, WORD
@@ -77,7 +77,7 @@ def particle_table() -> np.ndarray:
     return table
 
 
-@kernel
+@bare_kernel
 def find_languages(
     tokens: np.ndarray, token_ends: np.ndarray, traits: np.ndarray, votes: np.ndarray, languages: np.ndarray
 ) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whisk_core.hashing import SEED, scramble
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import DIGIT, EMOJI, HAN, KATAKANA
 from whisk_core.text.languages import ENGLISH, NEGATION, PARTICLE, SILENT, STANCE
 from whisk_core.text.sentences import FIRST, FROM, SIGNATURE, STOP, TO
@@ -18,7 +18,7 @@ _MOST_PASSAGES = 48
 _ROLL = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel
+@bare_kernel
 def hash_contents(codes: np.ndarray, starts: np.ndarray, contents: np.ndarray) -> None:
     for text in range(len(contents)):
         state = SEED
@@ -32,7 +32,7 @@ def hash_contents(codes: np.ndarray, starts: np.ndarray, contents: np.ndarray) -
         contents[text] = scramble(state + np.uint64(starts[text + 1] - starts[text]))
 
 
-@kernel
+@bare_kernel
 def find_passages(
     starts: np.ndarray,
     tokens: np.ndarray,

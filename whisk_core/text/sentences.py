@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import CLOSER, DIGIT, EMOJI, HAN, LOWER, NEWLINE, SPACE, TERMINAL, UPPER, kind_of
 from whisk_core.text.languages import ABBREVIATION, BEFORE_NUMBER, BEFORE_ORDINAL, CLOSING, NEGATION, SIGN_OFF, TITLE
 from whisk_core.text.tokens import ADDRESS, END, KIND, START, WORD
@@ -13,7 +13,7 @@ _WRAPPED_LINE = (50, 100)  # a line of this length was probably ended by an edit
 _LONGEST_SIGNATURE = 40
 
 
-@kernel
+@bare_kernel
 def _dot_ends(codes: np.ndarray, tokens: np.ndarray, traits: np.ndarray, i: int, first: int, spaced: bool) -> bool:
     """Whether the single dot straight after token `i` ends the sentence that began at token `first`."""
     length = tokens[i, END] - tokens[i, START]
@@ -31,7 +31,7 @@ def _dot_ends(codes: np.ndarray, tokens: np.ndarray, traits: np.ndarray, i: int,
     return True
 
 
-@kernel
+@bare_kernel
 def find_sentences(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -117,7 +117,7 @@ def find_sentences(
         sentence_ends[text + 1] = count
 
 
-@kernel
+@bare_kernel
 def mark_signatures(
     codes: np.ndarray,
     table: np.ndarray,

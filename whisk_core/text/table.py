@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from whisk_core.hashing import SEED, KeyTable, extend, scramble, slot_for
-from whisk_core.jit import kernel, vector_kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import DIGIT, EMOJI, FOLD_MASK, HAN, LAST, UPPER, character_table, kind_of, word_keys
 from whisk_core.text.scan import Scan
 from whisk_schemas.stages import Vocabulary
@@ -47,7 +47,7 @@ def _folder() -> Path:
     return Path(spec.origin).parent
 
 
-@vector_kernel
+@bare_kernel
 def _quantize(
     halves: np.ndarray, widened: np.ndarray, rows: np.ndarray, scales: np.ndarray, lengths: np.ndarray
 ) -> None:
@@ -101,7 +101,7 @@ def _piece_table() -> KeyTable:
     return KeyTable(word_keys(pieces)[order], rows[order])
 
 
-@kernel
+@bare_kernel
 def _split_words(
     codes: np.ndarray,
     spellings: np.ndarray,
@@ -152,7 +152,7 @@ def _split_words(
         row_ends[word + 1] = count
 
 
-@vector_kernel
+@bare_kernel
 def _sum_rows(
     words: np.ndarray,
     begins: np.ndarray,
@@ -168,12 +168,36 @@ def _sum_rows(
         vector = vectors[run]
         for d in range(DIMENSIONS):
             vector[d] = 0
+        # Four rows at a time, so that the sum is read and written a quarter as often.
+        first = second = third = held = 0
+        a = b = c = np.float32(0)
         for word in words[begins[run] : ends[run]]:
             for at in range(row_ends[word], row_ends[word + 1]):
-                row = table[rows[at]]
-                weight = weights[word] * scales[rows[at]]
-                for d in range(DIMENSIONS):
-                    vector[d] += weight * np.float32(row[d])
+                row = np.int64(rows[at])
+                weight = weights[word] * scales[row]
+                held += 1
+                if held == 4:
+                    _add_four(vector, table[first], table[second], table[third], table[row], a, b, c, weight)
+                    held = 0
+                    b = c = weight = np.float32(0)
+                first, second, third, a, b, c = second, third, row, b, c, weight
+        _add_four(vector, table[first], table[second], table[third], table[0], a, b, c, np.float32(0))
+
+
+@bare_kernel
+def _add_four(
+    vector: np.ndarray,
+    p: np.ndarray,
+    q: np.ndarray,
+    r: np.ndarray,
+    s: np.ndarray,
+    a: float,
+    b: float,
+    c: float,
+    d: float,
+) -> None:
+    for i in range(DIMENSIONS):
+        vector[i] += a * np.float32(p[i]) + b * np.float32(q[i]) + c * np.float32(r[i]) + d * np.float32(s[i])
 
 
 def sum_runs(

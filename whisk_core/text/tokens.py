@@ -3,7 +3,7 @@
 import numpy as np
 
 from whisk_core.hashing import SEED, extend, slot_for
-from whisk_core.jit import kernel
+from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import (
     DIGIT,
     EMOJI,
@@ -27,7 +27,7 @@ _DOT, _AT, _SLASH, _COLON, _HASH, _AMPERSAND, _SEMICOLON, _COMMA = map(ord, ".@/
 _FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
 
 
-@kernel
+@bare_kernel
 def _address_end(codes: np.ndarray, table: np.ndarray, at: int) -> int:
     """Where the address ends whose first word stops at `at`, or 0 if this is no address."""
     found = codes[at] == _COLON and codes[at + 1] == _SLASH
@@ -47,7 +47,7 @@ def _address_end(codes: np.ndarray, table: np.ndarray, at: int) -> int:
     return end if found else 0
 
 
-@kernel
+@bare_kernel
 def _is_elision(codes: np.ndarray, table: np.ndarray, start: int, at: int) -> bool:
     """Whether the apostrophe at `at` ends a word of its own, as in l'eau, qu'il and dell'acqua."""
     last = table[min(codes[at - 1], LAST)] & FOLD_MASK
@@ -58,7 +58,7 @@ def _is_elision(codes: np.ndarray, table: np.ndarray, start: int, at: int) -> bo
     return (before == 113 and last == 117) or (long_rest and last in (108, 110))  # qu, or -l and -n
 
 
-@kernel
+@bare_kernel
 def find_tokens(
     codes: np.ndarray,
     starts: np.ndarray,
