@@ -30,7 +30,11 @@ class SavedStream(wire.Record):
 
 
 class Whisk:
-    """One stream of texts and its themes. Keywords are the command's settings, such as `themes=10` or `window="24h"`."""
+    """One stream of texts and its themes. Keywords are the command's settings, such as `themes=10`."""
+
+    settings: Settings
+    events: list[Event]
+    _engine: Engine
 
     def __init__(self, **settings: Any) -> None:
         self._start(make_settings(**settings), {}, [])
@@ -136,7 +140,7 @@ class Whisk:
 
     def _start(self, settings: Settings, pieces: dict[str, bytes], batches: list[Batch]) -> None:
         self.settings = settings
-        self.events: list[Event] = []
+        self.events = []
         self._engine = Engine(settings, {(DEFAULT_STREAM, key): piece for key, piece in pieces.items()})
         self._pieces, self._batches = pieces, batches
 

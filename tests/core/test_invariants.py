@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -46,7 +47,7 @@ def recut(record, chance):
     if not isinstance(record, Texts):
         return [record]
     cuts = sorted({0, len(record.texts), *(chance.randrange(len(record.texts)) for _ in range(3))})
-    return [msgspec.structs.replace(record, texts=record.texts[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [msgspec.structs.replace(record, texts=record.texts[a:b]) for a, b in pairwise(cuts)]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from whisk_schemas.inputs import Text
 from whisk_schemas.stages import Prepared
 
 _SIDE_ISSUE = 0.5  # a passage less like its whole text than this is about something else
-_SIDE_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -32,13 +31,11 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Units:
-    """What points are made of: whole texts, then the passages of long texts that stray from their whole."""
+    """What points are made of: whole texts, or passages of long ones."""
 
     vectors: np.ndarray
-    weights: np.ndarray
     seqs: np.ndarray
-    spans: np.ndarray  # of a passage; zeros for a whole text
-    wholes: int
+    spans: np.ndarray  # zeros for a whole text
 
 
 @bare_kernel
@@ -72,46 +69,40 @@ class Block:
             frequencies.add(prepared.vocabulary.keys[used], counts[used])
             frequencies.passages += int((stop - first).sum())
 
-    def vectors(self, frequencies: Frequencies) -> tuple[np.ndarray, Units]:
-        """Unit vectors of the whole texts, and the passages of the long ones."""
-        seqs = np.concatenate([part[3] for part in self._parts])
-        encoded = self._parts[0][0].vectors
+    def embed(self, frequencies: Frequencies) -> tuple[Units, Units]:
+        """The whole texts, and the passages of the long ones, as unit vectors."""
+        seqs, encoded = np.concatenate([part[3] for part in self._parts]), self._parts[0][0].vectors
         dimensions = DIMENSIONS if encoded is None else encoded.shape[1]
-        wholes, done, sides = np.empty((len(seqs), dimensions), np.float32), 0, []
+        wholes, done, found = np.empty((len(seqs), dimensions), np.float32), 0, []
         for prepared, first, stop, own_seqs in self._parts:
             out, ends = wholes[done : done + len(first)], prepared.word_ends
             long = np.flatnonzero(stop - first > 1)
             passages, owners = _ranges(first[long], stop[long])
             if prepared.vectors is None:
-                weights, side = (
-                    frequencies.weights(prepared.vocabulary),
-                    np.empty((len(passages), dimensions), np.float32),
-                )
+                weights = frequencies.weights(prepared.vocabulary)
+                parts = np.empty((len(passages), dimensions), np.float32)
                 sum_runs(prepared.vocabulary, prepared.words, ends[first], ends[stop], weights, out)
-                sum_runs(prepared.vocabulary, prepared.words, ends[passages], ends[passages + 1], weights, side)
+                sum_runs(prepared.vocabulary, prepared.words, ends[passages], ends[passages + 1], weights, parts)
             else:
-                out[:], side = prepared.vectors[first], prepared.vectors[passages].astype(np.float32)
+                out[:], parts = prepared.vectors[first], prepared.vectors[passages].astype(np.float32)
                 out[long] = 0
-                add_rows(side, np.ones(len(side), np.float32), long[owners], out)
-            sides.append((side, own_seqs[long[owners]], prepared.spans[passages]))
+                add_rows(parts, np.ones(len(parts), np.float32), long[owners], out)
+            found.append((parts, own_seqs[long[owners]], prepared.spans[passages]))
             done += len(first)
-        side, side_seqs, spans = map(np.concatenate, zip(*sides, strict=True))
-        for each in (wholes, side):
-            normalise(each, np.zeros(dimensions, np.float32), each)
-        self._seqs = seqs
-        return wholes, Units(side, np.full(len(side), _SIDE_WEIGHT, np.float32), side_seqs, spans, 0)
-
-    def units(self, wholes: np.ndarray, passages: Units, mean: np.ndarray) -> Units:
-        weights, spans = np.ones(len(wholes), np.float32), np.zeros((len(wholes), 2), np.int32)
-        own = directions(wholes[np.searchsorted(self._seqs, passages.seqs)], mean)
-        apart = np.einsum("nd,nd->n", own, directions(passages.vectors, mean)) < _SIDE_ISSUE
-        return Units(
-            np.concatenate([wholes, passages.vectors[apart]]) if apart.any() else wholes,
-            np.concatenate([weights, passages.weights[apart]]),
-            np.concatenate([self._seqs, passages.seqs[apart]]),
-            np.concatenate([spans, passages.spans[apart]]),
-            len(wholes),
+        both = (
+            Units(wholes, seqs, np.zeros((len(seqs), 2), np.int32)),
+            Units(*map(np.concatenate, zip(*found, strict=True))),
         )
+        for units in both:
+            normalise(units.vectors, np.zeros(dimensions, np.float32), units.vectors)
+        return both
+
+
+def side_issues(wholes: Units, passages: Units, background: np.ndarray) -> Units:
+    """The passages that stray from what their whole text is about."""
+    own = directions(wholes.vectors[np.searchsorted(wholes.seqs, passages.seqs)], background)
+    apart = np.einsum("nd,nd->n", own, directions(passages.vectors, background)) < _SIDE_ISSUE
+    return Units(passages.vectors[apart], passages.seqs[apart], passages.spans[apart])
 
 
 def _ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 from whisk_core.cluster.clock import rising
 from whisk_core.cluster.identity import carry_ids
 from whisk_core.cluster.jobs import Dispatch, Sent
+from whisk_core.cluster.ledger import WAITING
 from whisk_core.cluster.model import Model
 from whisk_core.cluster.steering import Steering
 from whisk_core.cluster.tally import Tally, tally
@@ -67,10 +68,10 @@ class Board(msgspec.Struct):
         """The texts that are new or have moved."""
         ledger, points = model.ledger, model.ledger.rows["point"]
         fresh = np.append(theme_of_slot, UNTHEMED).astype(np.int32)[model.slots.slot_of]
-        moved = np.append(fresh != self.themes_of(np.arange(len(fresh))), [False] * 4)
+        moved = np.append(fresh != self.themes_of(np.arange(len(fresh))), [False] * -WAITING)  # for the negative ids
         first_new = int(ledger.row_of(ledger.shown))
-        old = np.flatnonzero(moved[points[:first_new]]) if moved[: len(self.theme_of_point)].any() else []
-        rows = np.concatenate([old, np.arange(first_new, len(points))]).astype(np.int64)
+        old = np.flatnonzero(moved[points[: first_new if moved[: len(self.theme_of_point)].any() else 0]])
+        rows = np.concatenate([old, np.arange(first_new, len(points))])
         self.theme_of_point, ledger.shown = fresh, ledger.next_seq
         return Assignments(self.stream, self.version, ledger.rows["seq"][rows], self.themes_of(points[rows]))
 

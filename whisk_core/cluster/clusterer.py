@@ -29,7 +29,8 @@ class Clusterer:
         if isinstance(record, Prepared):
             if record.encoder != self.settings.encoder:
                 raise WhiskError(
-                    f"texts prepared with the encoder {record.encoder!r} cannot join a stream that uses {self.settings.encoder!r}"
+                    f"texts prepared with the encoder {record.encoder!r} cannot join a stream "
+                    f"that uses {self.settings.encoder!r}"
                 )
             if name not in self._streams:
                 self._streams[name], self._shelves[name] = Stream(name, self.settings), Shelf(name)

@@ -111,7 +111,7 @@ class Graph:
         return float(np.average(np.where(sizable[labels], own - others.max(axis=1), 0), weights=masses))
 
     def joinings(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-        """Ever coarser partitions, each joining the two most alike themes, with their `likeness` and that pair's cosine."""
+        """Ever coarser partitions, each joining the two closest themes, with its `likeness` and their cosine."""
         labels = np.unique(labels, return_inverse=True)[1]
         sums = group_sums(self.directions, self.masses, labels)
         likeness, products = self.directions @ sums.T, (sums @ sums.T).astype(np.float64)

@@ -67,8 +67,7 @@ def regroup(
     supported: Callable[[np.ndarray, int], np.ndarray],
 ) -> np.ndarray:
     """A group number for each point, or UNTHEMED. `texts` is how many texts each point holds, copies included."""
-    mean = points.mean()
-    directions = points.directions(mean)
+    directions = points.directions(points.background())
     order = np.argsort(directions[:, 0], kind="stable")  # so that order of arrival decides nothing
     directions, masses, before = directions[order], points.table["mass"][order], points.table["group"][order]
     least = smallest_theme(distinct)
@@ -83,7 +82,7 @@ def regroup(
     dissolve_unsupported()
     # Who asks for a few themes wants them to be broad, so then no point is too far from its own.
     fit = np.where(labels >= 0, 1, -1).astype(np.float32) if wanted else fits(directions, masses, labels)
-    stray = np.clip(_STRAY_SHARE * np.median(fit), *_STRAY)
+    stray = float(np.clip(_STRAY_SHARE * np.median(fit), *_STRAY))
     _adopt(directions, masses, labels, fit, stray)
     labels[fit < (stray if wanted != 1 else -1)] = UNTHEMED
     if not wanted:
@@ -141,9 +140,9 @@ def _split_off(
     labels: np.ndarray,
     fit: np.ndarray,
 ) -> None:
-    """Make a theme of each tight group that is unlike every theme. Communities overlook such groups while they are small.
+    """Make a theme of each tight group that is unlike every theme.
 
-    A group needs its points' shares to add up to one.
+    Communities overlook such groups while they are small. A group needs its points' shares to add up to one.
     """
     loose = np.argsort(fit, kind="stable")[: min(_MOST_LOOSE, int(np.count_nonzero(fit < _LOOSE)))]
     pointing, share = directions[loose], share[loose] * 1.001

@@ -13,7 +13,7 @@ from whisk_schemas.summary import Quote
 
 MOST_EXCERPTS = 400
 MOST_CHARACTERS = 300_000
-_CHANGE_SHARE = 0.1
+_CHANGE_SHARE = 0.3  # texts that came plus those that went
 _ALWAYS_BELOW = 60  # in a sample this small, every text may change the quotes
 
 

@@ -17,7 +17,7 @@ _STORED = ("seq", "key", "number", "content", "fingerprint", "group", "point", "
 
 
 class Ledger:
-    """Rows are in order of `seq`. A text's `group` is the seq of the first kept text that it is a copy of, or its own."""
+    """Rows are in order of `seq`. A text's `group` is the seq of the first kept text among its copies."""
 
     def __init__(self) -> None:
         self.rows = Columns(
@@ -48,8 +48,11 @@ class Ledger:
         rows = np.minimum(self.row_of(seqs), self.rows.size - 1)
         return (self.rows["seq"][rows] == seqs) & ~self.rows["gone"][rows]
 
-    def admit(self, ids: Sequence[str | None], contents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Add rows for the texts that are not redeliveries. Returns those texts' places, and the renumbered rows."""
+    def admit(self, ids: Sequence[str | None], contents: np.ndarray, live: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Add rows for the texts that are not redeliveries. Returns those texts' places, and the renumbered rows.
+
+        A live service tells each sender the ids at once, so there no earlier text is renumbered.
+        """
         given, ends = _packed(ids)
         rows, room, first = self.rows, self.rows.room, self.rows.size
         rows.reserve(len(ids))
@@ -58,7 +61,7 @@ class Ledger:
         self.next_number = admit(
             *(np.frombuffer(given, np.uint8), ends, contents, self._index),
             *(room["key"], room["number"], room["content"], room["gone"]),
-            *(first, int(self.row_of(self.shown)), self.next_number, placed, displaced),
+            *(first, first if live else int(self.row_of(self.shown)), self.next_number, placed, displaced),
         )
         new = np.flatnonzero(placed >= 0)
         seqs = self.next_seq + np.arange(len(new))

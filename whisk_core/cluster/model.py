@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from whisk_core.cluster.block import Arrival, Block
+from whisk_core.cluster.block import Arrival, Block, side_issues
 from whisk_core.cluster.copies import Copies
 from whisk_core.cluster.frequencies import Frequencies
 from whisk_core.cluster.grouping import Pace, fits, regroup
@@ -24,6 +24,7 @@ from whisk_schemas.stages import UNTHEMED
 
 STEP = 8192
 STEP_PASSAGES = 4 * STEP  # long texts move the model sooner, which bounds the memory of a step
+_SIDE_WEIGHT = 0.3  # of a passage, where a whole text weighs one
 _SIDE_VOICES = 2  # an issue that is nobody's main point needs this many times the texts
 _FEWEST_IDS_TO_RENUMBER = 1 << 15
 
@@ -83,37 +84,39 @@ class Model:
         worded = points == WAITING
         originals = worded & (groups == seqs)
         points[worded] = NOWHERE
-        offered = (seqs[worded], np.zeros((np.count_nonzero(worded), 2), np.int32))
-        side_points = np.zeros(0, np.int32)
 
         block = Block(arrivals, originals)
         block.count_words(self.frequencies)
+        sides = (np.zeros(0, np.int64), np.zeros((0, 2), np.int32), np.zeros(0, np.int32))
         if not isinstance(self.slots, Points):
             points[originals] = len(self.slots.slot_of) + np.arange(np.count_nonzero(originals))
             self.slots.found(int(np.count_nonzero(originals)))
         elif block:
-            wholes, passages = block.vectors(self.frequencies)
-            mean = self.slots.mean(wholes.sum(axis=0), len(wholes))
-            units = block.units(wholes, passages, mean)
-            found = self.slots.learn(units.vectors, units.weights, mean, first_seq)
-            points[units.seqs[: units.wholes] - first_seq], side_points = found[: units.wholes], found[units.wholes :]
-            ledger.sides.append(group=units.seqs[units.wholes :], point=side_points)
-            offered = (
-                np.append(offered[0], units.seqs[units.wholes :]),
-                np.vstack([offered[1], units.spans[units.wholes :]]),
-            )
+            sides = self._learn(self.slots, block, first_seq, points)
         self.frequencies.trim()
         copied = worded & ~originals
         points[copied] = rows["point"][ledger.row_of(groups[copied])]
         ledger.touch(seqs)
         self.pace.note(int(np.count_nonzero(originals)))
 
+        wholes = (seqs[worded], np.zeros((np.count_nonzero(worded), 2), np.int32), points[worded])
+        seqs, spans, points = map(np.concatenate, zip(wholes, sides, strict=True))
         firsts = [each.first_seq for each in arrivals]
-        self.samples.offer(
-            *offered,
-            np.append(points[worded], side_points),
-            lambda seq: arrivals[bisect_right(firsts, seq) - 1].text(seq),
-        )
+        self.samples.offer(seqs, spans, points, lambda seq: arrivals[bisect_right(firsts, seq) - 1].text(seq))
+
+    def _learn(
+        self, model: Points, block: Block, first_seq: int, points: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Fill in the block's `points`. Returns the seqs, spans and points of its side issues."""
+        wholes, passages = block.embed(self.frequencies)
+        background = model.background(wholes.vectors)
+        sides, count = side_issues(wholes, passages, background), len(wholes.seqs)
+        vectors = np.concatenate([wholes.vectors, sides.vectors]) if len(sides.seqs) else wholes.vectors
+        weights = np.repeat(np.array([1, _SIDE_WEIGHT], np.float32), [count, len(sides.seqs)])
+        found = model.learn(vectors, weights, background, first_seq)
+        points[wholes.seqs - first_seq] = found[:count]
+        self.ledger.sides.append(group=sides.seqs, point=found[count:])
+        return sides.seqs, sides.spans, found[count:]
 
     def remove(self, rows: np.ndarray) -> None:
         self.step()
@@ -151,7 +154,7 @@ class Model:
         return labels
 
     def _supported(self, in_slot: Tally, labels: np.ndarray, least: int) -> np.ndarray:
-        """Whether each group, and last the unthemed, has enough texts of its own or is raised by enough different ones."""
+        """Whether each group, and last the unthemed, has enough texts or is raised by enough different ones."""
         bins, ledger = labels.max(initial=-1) + 2, self.ledger
         labels = labels % bins
         supported = np.bincount(labels, in_slot.count[:-1], bins) >= least
@@ -165,7 +168,7 @@ class Model:
 
     def fits(self, theme_of_slot: np.ndarray) -> np.ndarray:
         if isinstance(self.slots, Points) and len(theme_of_slot):
-            return fits(self.slots.directions(self.slots.mean()), self.slots.table["mass"], theme_of_slot)
+            return fits(self.slots.directions(self.slots.background()), self.slots.table["mass"], theme_of_slot)
         return np.ones(len(theme_of_slot), np.float32)
 
     def needs_renumbering(self) -> bool:

@@ -14,9 +14,11 @@ _SLACK = 14 << 16  # offers this many signs worse than the best are not worth a 
 _QUERIES_A_THREAD = 2048
 
 
-@intrinsic
-def _popcount(_context: Any, word: Any) -> Any:
+def _count_bits(_context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+_popcount: Any = intrinsic(_count_bits)
 
 
 @bare_kernel

@@ -17,7 +17,7 @@ _FOUNDERS = (160, 1536)  # of each round's texts, those that fit worst found poi
 _SETTLED = 0.8  # a text that fits this well is not compared with the new points
 _NURSERY = 192  # lonely points that are spared, since they may be the start of a theme
 _NURSERY_SPAN = 200_000  # texts after which a point that has gained nothing is spared no more
-_MEAN_DOUBT = 40  # a few texts' mean is their subject, not their background, so less of it is taken away
+_BACKGROUND_DOUBT = 40  # a few texts' mean is their subject, not their background, so less of it is taken away
 _CROSSING = 4  # a merge across two themes moves texts, so it costs this many times more
 
 
@@ -60,17 +60,17 @@ class Points(Slots):
         # `sum` is of unit vectors, `mass` is their weight, and `fed` is the seq at which the point last grew.
         super().__init__(sum=(np.float32, 1), mass=np.float32, fed=np.int64, id=np.int32)
 
-    def mean(self, extra_sum: Any = 0, extra_mass: float = 0) -> np.ndarray:
+    def background(self, arriving: np.ndarray | None = None) -> np.ndarray:
         """The direction that the stream's texts share. Its squared length is how much of that is to be taken out."""
-        mass = self.table["mass"].sum() + extra_mass
-        return (unit(self.table["sum"].sum(axis=0) + extra_sum) * np.sqrt(mass / (mass + _MEAN_DOUBT))).astype(
-            np.float32
-        )
+        total, mass = self.table["sum"].sum(axis=0), self.table["mass"].sum()
+        if arriving is not None:
+            total, mass = total + arriving.sum(axis=0), mass + len(arriving)
+        return (unit(total) * np.sqrt(mass / (mass + _BACKGROUND_DOUBT))).astype(np.float32)
 
-    def directions(self, mean: np.ndarray) -> np.ndarray:
-        return directions(self.table["sum"], mean)
+    def directions(self, background: np.ndarray) -> np.ndarray:
+        return directions(self.table["sum"], background)
 
-    def learn(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, seq: int) -> np.ndarray:
+    def learn(self, vectors: np.ndarray, weights: np.ndarray, background: np.ndarray, seq: int) -> np.ndarray:
         """Put each unit vector in a point, and return the points' ids."""
         if not self.table.size:
             self.table.room["sum"] = np.zeros((0, vectors.shape[1]), np.float32)
@@ -80,11 +80,11 @@ class Points(Slots):
             young = mass < 8 * MAX_POINTS
             founders = max(_FOUNDERS[young], MAX_POINTS - self.table.size)
             part = slice(start, start + max(founders, int(mass / 4)))
-            ids[part] = self._round(vectors[part], weights[part], mean, founders, seq)
+            ids[part] = self._round(vectors[part], weights[part], background, founders, seq)
             start = part.stop
             if self.table.size > MAX_POINTS:
                 while (excess := self.table.size - int(MAX_POINTS * (1 - _MERGE_SHARE))) > MAX_POINTS // 50:
-                    self._merge(mean, seq, excess)
+                    self._merge(background, seq, excess)
         return ids
 
     def renumber(self) -> None:
@@ -97,10 +97,12 @@ class Points(Slots):
         self.table["sum"][:] *= scale[:, None]
         self.table["mass"][:] *= scale
 
-    def _round(self, vectors: np.ndarray, weights: np.ndarray, mean: np.ndarray, founders: int, seq: int) -> np.ndarray:
+    def _round(
+        self, vectors: np.ndarray, weights: np.ndarray, background: np.ndarray, founders: int, seq: int
+    ) -> np.ndarray:
         table = self.table
-        pointing = directions(vectors, mean)
-        slots, fits = nearest(pointing, self.directions(mean))
+        pointing = directions(vectors, background)
+        slots, fits = nearest(pointing, self.directions(background))
         misfits, doubtful = np.flatnonzero(fits < _SAME), np.zeros(0, np.int64)
         if len(misfits) > founders:
             # The very worst may start a theme. A spread of the others stands for whatever is new in bulk.
@@ -118,10 +120,10 @@ class Points(Slots):
         table["fed"][slots] = seq
         return table["id"][slots]
 
-    def _merge(self, mean: np.ndarray, seq: int, excess: int) -> None:
+    def _merge(self, background: np.ndarray, seq: int, excess: int) -> None:
         """Merge the pairs that lose least by it (Ward's cost), each lighter point into its nearest."""
         table, mass = self.table, self.table["mass"]
-        pointing = self.directions(mean)
+        pointing = self.directions(background)
         partner, similarity = nearest(pointing, pointing)
         cost = (1 - similarity) * mass * mass[partner] / (mass + mass[partner])
         groups = table["group"]
@@ -158,7 +160,7 @@ def _pair_off(cheapest_first: np.ndarray, partner: np.ndarray, wanted: int) -> n
 
 
 def _first_alike(pointing: np.ndarray) -> np.ndarray:
-    """For each vector, the first that is all but the same. Twins must share a point, or they would be each other's only neighbours."""
+    """For each vector, the first that is all but the same. Left apart, twins would be each other's only neighbours."""
     first = np.arange(len(pointing))
     twins = np.flatnonzero(nearest(pointing, pointing)[1] >= _SAME)
     if len(twins):

@@ -76,7 +76,7 @@ class Stream:
             if batch.replace:
                 outcome.removed = np.append(outcome.removed, self.remove([ids[start] or ""]).removed)
             first_seq = ledger.next_seq
-            new, renamed = ledger.admit(ids[start:stop], prepared.content[start:stop])
+            new, renamed = ledger.admit(ids[start:stop], prepared.content[start:stop], live=batch.received is not None)
             head.redelivered += stop - start - len(new)
             receipt.seqs[start + new] = first_seq + np.arange(len(new))
             receipt.renamed.update(zip(ledger.rows["seq"][renamed].tolist(), ledger.ids(renamed), strict=True))

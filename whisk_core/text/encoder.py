@@ -44,7 +44,8 @@ class Encoder:
         tokens = [
             ids if len(ids := each.ids) <= MOST_TOKENS else ids[: MOST_TOKENS - 1] + ids[-1:] for each in encodings
         ]
-        lengths, found = np.array([len(each) for each in tokens]), {}
+        lengths = np.array([len(each) for each in tokens])
+        found: dict[int, np.ndarray] = {}
         # Texts of one length go together. That needs no padding, so a text's vector does not depend on its batch.
         for length in np.unique(lengths).tolist():
             alike = np.flatnonzero(lengths == length)

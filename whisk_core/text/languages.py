@@ -13,12 +13,12 @@ from whisk_core.text.tokens import KIND, WORD
 
 # A tie goes to the earlier language.
 _NAMES = {
-    **{"en": "english", "zh": "chinese", "ja": "japanese", "de": "german", "fr": "french", "es": "spanish"},
-    **{"it": "italian", "pt": "portuguese", "nl": "dutch", "sv": "swedish", "da": "danish", "nb": "norwegian"},
-    **{"fi": "finnish", "pl": "polish", "cs": "czech", "hu": "hungarian", "ro": "romanian", "ru": "russian"},
-    **{"uk": "ukrainian", "bg": "bulgarian", "el": "greek", "tr": "turkish", "ar": "arabic", "fa": "persian"},
-    **{"he": "hebrew", "hi": "hindi", "id": "indonesian", "ca": "catalan", "sk": "slovak", "ko": "korean"},
-}
+    "en": "english", "zh": "chinese", "ja": "japanese", "de": "german", "fr": "french", "es": "spanish",
+    "it": "italian", "pt": "portuguese", "nl": "dutch", "sv": "swedish", "da": "danish", "nb": "norwegian",
+    "fi": "finnish", "pl": "polish", "cs": "czech", "hu": "hungarian", "ro": "romanian", "ru": "russian",
+    "uk": "ukrainian", "bg": "bulgarian", "el": "greek", "tr": "turkish", "ar": "arabic", "fa": "persian",
+    "he": "hebrew", "hi": "hindi", "id": "indonesian", "ca": "catalan", "sk": "slovak", "ko": "korean",
+}  # fmt: skip
 LANGUAGES = tuple(_NAMES)
 UNDECIDED, ENGLISH, CHINESE, JAPANESE = range(-1, 3)
 

@@ -77,7 +77,7 @@ def find_passages(
                 ):
                     fingerprint = (fingerprint + key) * _ROLL  # "RT @name" at the start is left out
                 if trait & (NEGATION | STANCE):
-                    stance += np.int64(key >> np.uint64(40)) | 1
+                    stance += int(np.int64(key >> np.uint64(40))) | 1
                 if trait & silent:
                     continue
                 if last_use[word] <= word_ends[passages - 1]:  # a passage counts each word once
@@ -107,7 +107,7 @@ def find_passages(
         passage_ends[text + 1] = passages
         if fingerprint:
             fingerprints[text] = scramble(fingerprint)
-        for bin_ in range(SKETCH_BYTES - 1):
-            sketches[text, bin_] = highest[bin_] % 255 + 1 if highest[bin_] and paired >= _SKETCH_WORDS else 0
-            highest[bin_] = 0
+        for byte in range(SKETCH_BYTES - 1):
+            sketches[text, byte] = highest[byte] % 255 + 1 if highest[byte] and paired >= _SKETCH_WORDS else 0
+            highest[byte] = 0
         sketches[text, SKETCH_BYTES - 1] = stance & 255

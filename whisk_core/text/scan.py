@@ -22,7 +22,7 @@ from whisk_core.text.tokens import find_tokens
 
 @dataclass(frozen=True)
 class Scan:
-    """Positions are offsets into `codes`. Each `_ends` array starts at 0 and has one more entry than there are texts."""
+    """Positions are offsets into `codes`. Each `_ends` array holds 0 and then an offset for each text."""
 
     codes: np.ndarray
     starts: np.ndarray

@@ -173,7 +173,7 @@ def _sum_rows(
         a = b = c = np.float32(0)
         for word in words[begins[run] : ends[run]]:
             for at in range(row_ends[word], row_ends[word + 1]):
-                row = np.int64(rows[at])
+                row = int(np.int64(rows[at]))
                 weight = weights[word] * scales[row]
                 held += 1
                 if held == 4:

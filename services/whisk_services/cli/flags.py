@@ -19,7 +19,8 @@ _TITLES = {
 
 def _fields() -> Iterator[tuple[str, str, Any, msgspec.Meta, Any]]:
     """Each setting's group, name, type, description and default."""
-    for group, struct in {"": Settings, **GROUPS}.items():
+    groups: dict[str, type[msgspec.Struct]] = {"": Settings, **GROUPS}
+    for group, struct in groups.items():
         for field in msgspec.structs.fields(struct):
             kind = get_args(field.type)[0] if get_origin(field.type) is Union else field.type
             if get_origin(kind) is Annotated:

@@ -24,7 +24,7 @@ class _Handler(logging.Handler):
 
 
 def _redraws() -> bool:
-    return sys.stderr is sys.__stderr__ and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    return sys.stderr.isatty() and sys.stderr is sys.__stderr__ and os.environ.get("TERM") != "dumb"
 
 
 def show_messages() -> None:
