@@ -22,9 +22,8 @@ _EMOJI = {
     "🤬": -2.5,
     "🤮": -2.5,
 }  # their names, which rate the rest, hold no rated word
-_ALSO_RATED = dict.fromkeys(
-    ("oppose", "opposes", "opposed", "against", "expensive", "overpriced", "slow", "late", "noisy", "cramped"), -1.6
-)
+_COMPLAINTS = """oppose opposes opposed against expensive overpriced slow late noisy cramped filthy unsafe unreliable
+    unusable unhelpful buggy crashes laggy flimsy"""
 # Rated by VADER, but in comments they are mostly manners or grammar.
 _UNRATED = (
     "please",
@@ -86,5 +85,6 @@ def _lexicon() -> KeyTable:
     for emoji, name in analyzer.emojis.items():
         if len(emoji) == 1:
             rated[emoji] = _EMOJI.get(emoji) or sum(rated.get(word, 0) for word in name.split())
-    rated = {word: rating for word, rating in rated.items() if word not in _UNRATED} | _ALSO_RATED
+    rated = {word: rating for word, rating in rated.items() if word not in _UNRATED}
+    rated = dict.fromkeys(_COMPLAINTS.split(), -1.6) | rated
     return KeyTable(word_keys(list(rated)), np.fromiter(rated.values(), np.float64))

@@ -60,10 +60,14 @@ def grammar_of(reading: Reading) -> Grammar:
     introduced = _previous(joined & (cue & cues.ARTICLE > 0))[run_start]
     takes_object = joined & _next((cue & (cues.ARTICLE | cues.POINTER | cues.PERSONAL) > 0) & (cue & cues.LINK == 0))
     noun = np.where(takes_object, 0, np.where(introduced, 1, 0.45) * np.where(runs_on, 0.4, 1))
-    noun[(kind == UPPER) & _previous(joined) & ~runs_on] = 1  # a name, or any German noun
+    noun[(kind == UPPER) & _previous(joined & (kind != UPPER) | runs_on) & ~runs_on & ~takes_object] = (
+        1  # a name, or any German noun
+    )
 
     plain = cue & (cues.PERSONAL | cues.POINTER | cues.VAGUE | cues.FILLER | cues.SEQUEL) == 0
+    plain |= cue & (cues.PERSONAL | cues.ARTICLE) == cues.PERSONAL | cues.ARTICLE  # "save our library"
     inside = np.where(reading.content, 1, np.where(cue & cues.LINK, 0.85, 0.55) * plain)
+    noun[_previous(negation & joined)] = 1  # "not working" ends a phrase as well as a noun does
     # A hyphenated word stays whole.
     tied = joined & ~spaced & (gap == 1) & reading.content & _next(reading.content)
     opens = (nameable | negation) & ~_previous(tied) & ~_previous(negation & joined)
@@ -119,7 +123,7 @@ def find_phrases(reading: Reading, grammar: Grammar, telling: np.ndarray, anchor
     commonest = np.maximum.accumulate((reading.holders[stems] * grammar.nameable[at]), axis=0)[row, column]
     usual = np.minimum(shares * (1 - _CHANCE[row] / texts) * reading.text_weights.sum() / commonest, 1)
     if len(reading.excerpts) == 1:  # a lone text or form letter repeats nothing
-        usual = usual**0.2
+        usual = usual**0.1
     words = np.cumsum(telling[stems], axis=0)[row, column]
     cut_short = total(grammar.joined[use_last] & _next(grammar.nameable)[use_last]) / texts
     shape = form[row, column] * (0.4 + total(grammar.noun[use_last]) / texts) * (1 - 0.25 * cut_short)
