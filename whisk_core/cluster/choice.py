@@ -8,6 +8,7 @@ from whisk_core.text.table import unit
 
 RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 6.0, 10.0)
 _POINTS_A_RESOLUTION = 40  # a finer cut than this would leave a handful of points in each theme
+_FINAL_PASSES = 3  # one pass of Leiden is enough to compare resolutions
 _USUAL_RESOLUTION = 0.9
 # All in units of margin.
 _DOUBT = 0.006  # for each e-fold away from the usual resolution
@@ -17,7 +18,8 @@ _MANY_THEMES, _ROOMY_THEME = (
     16,
     130,
 )  # margins understate fine structure: so many more themes of this size are another e-fold
-_CHANCE = 0.25  # what small themes have by luck, for each theme a text
+_CLUTTER = 0.02  # for each e-fold more themes than the square root of the texts, which nobody reads
+_CHANCE = 0.18  # what small themes have by luck, for each theme a text
 _SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
 _JOIN_GAIN = 0.004
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
@@ -33,7 +35,8 @@ def merit(graph: Graph, labels: np.ndarray, before: np.ndarray | None, likeness:
     themes = max(1, int(np.count_nonzero(np.bincount(labels) > 1)))
     size = graph.masses.sum()
     detail = np.log(themes) + min(themes, size / _ROOMY_THEME) / _MANY_THEMES
-    value = graph.margin(labels, likeness) + _DETAIL * detail - _CHANCE * themes / size
+    price = _CHANCE * themes / size + _CLUTTER * max(0, np.log(themes / size**0.5))
+    value = graph.margin(labels, likeness) + _DETAIL * detail - price
     return float(value - (0 if before is None else _UPHEAVAL * _moved(graph.masses, before, labels)))
 
 
@@ -48,17 +51,17 @@ def _moved(masses: np.ndarray, before: np.ndarray, labels: np.ndarray) -> float:
 def choose(graph: Graph, before: np.ndarray | None) -> tuple[np.ndarray, float]:
     """The best partition over all resolutions, and its resolution."""
     graph.links  # noqa: B018 - built once, before the threads need it
-    tried = [each for each in RESOLUTIONS if each * _POINTS_A_RESOLUTION <= max(len(graph.masses), 55)]
+    tried = [
+        each
+        for each in RESOLUTIONS
+        if each * _POINTS_A_RESOLUTION <= max(min(len(graph.masses), graph.masses.sum()), 55)
+    ]
 
-    def attempt(resolution: float) -> tuple[np.ndarray, float]:
-        labels = graph.communities(resolution, before)
-        return labels, merit(graph, labels, before)
-
-    partitions, merits = zip(*in_threads(attempt, tried), strict=True)
+    merits = in_threads(lambda resolution: merit(graph, graph.communities(resolution, before), before), tried)
     smooth = np.convolve(np.pad(merits, 1, "edge"), [_SMOOTHING, 1 - 2 * _SMOOTHING, _SMOOTHING], "valid")
     doubt = _DOUBT * np.abs(np.log(np.array(tried) / _USUAL_RESOLUTION)) / (1 + graph.masses.sum() / _SURE)
     best = int(np.argmax(smooth - doubt))
-    return partitions[best], tried[best]
+    return graph.communities(tried[best], before, _FINAL_PASSES), tried[best]
 
 
 def join_parts(graph: Graph, labels: np.ndarray, before: np.ndarray | None) -> np.ndarray:

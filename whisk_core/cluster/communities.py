@@ -64,7 +64,7 @@ class Graph:
         )
         return pairs // count, pairs % count, np.bincount(which, np.tile(strengths, 2))
 
-    def communities(self, resolution: float, start: np.ndarray | None = None) -> np.ndarray:
+    def communities(self, resolution: float, start: np.ndarray | None = None, passes: int = 1) -> np.ndarray:
         """A number for each point. Starting from the last partition keeps most points where they were."""
         import graspologic_native as native
 
@@ -74,7 +74,7 @@ class Graph:
         if len(sources) and start is None:
             ends = np.searchsorted(sources, np.arange(count + 1))
             _, found = native.leiden_csr(
-                ends, targets.astype(np.int32), weights, count, resolution, iterations=2, seed=1
+                ends, targets.astype(np.int32), weights, count, resolution, iterations=passes, seed=1
             )
             labels[list(found)] = list(found.values())
         elif len(sources) and start is not None:

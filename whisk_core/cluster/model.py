@@ -100,7 +100,7 @@ class Model:
         self.pace.note(int(np.count_nonzero(originals)))
 
         wholes = (seqs[worded], np.zeros((np.count_nonzero(worded), 2), np.int32), points[worded])
-        seqs, spans, points = map(np.concatenate, zip(wholes, sides, strict=True))
+        seqs, spans, points = (np.concatenate([wholes[i], sides[i]]) for i in range(3))
         firsts = [each.first_seq for each in arrivals]
         self.samples.offer(seqs, spans, points, lambda seq: arrivals[bisect_right(firsts, seq) - 1].text(seq))
 
