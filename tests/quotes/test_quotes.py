@@ -145,3 +145,10 @@ def test_quotes_are_verbatim_distinct_and_within_budget_whatever_the_texts(strea
         assert all(int(quote.id) in counts.sample and quote.theme == theme.id for quote in theme.quotes)
     assert sum(len(quote.text.split()) for quote in summary.summary) <= words
     assert summary == made.summary_over_the_wire()
+
+
+@pytest.mark.parametrize("opposite", ["I oppose the", "I do not support the"])
+def test_the_opposite_of_a_quote_is_no_near_copy(stream, opposite):
+    texts = [f"{start} new cycle lane on Station Road." for start in ("I support the", opposite)]
+    summary = stream(texts).summary()
+    assert {quote.text for quote in summary.themes[0].quotes} == {quote.text for quote in summary.summary} == set(texts)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whisk_core.quotes import standalone
-from whisk_core.quotes.coverage import Sentences, chances, repeats, shares_of, terms_of
+from whisk_core.quotes.coverage import Gist, Sentences, chances, shares_of, terms_of
 from whisk_core.quotes.overall import pack_sentence, pack_theme
 from whisk_core.quotes.paths import alignments
 from whisk_core.quotes.reading import Reading
@@ -15,7 +15,8 @@ from whisk_schemas.stages import UNTHEMED, Candidate, Candidates, Path
 _SPARE = 2  # in case texts leave the theme, or another theme shows the same words
 _THEME_WORDS = 60  # about what a theme's quotes come to
 _SAME_TEXT = 0.05
-_WORST_SHOWN = 0.25  # of the best sentence's appeal: fewer quotes are better than a poor one
+_WORST_SHOWN = 0.2  # of the best sentence's appeal: fewer quotes are better than a poor one
+_WORST_MERIT = 0.4  # of the best one's
 _PATH_BONUS = 0.3
 _QUERY_WORTH = 3.0
 _BRIEF_TOKENS = 60
@@ -46,7 +47,7 @@ class _Chooser:
         self._reading, self._job, self._text = reading, reading.job, reading.analysis.sentence_text
         self._tried: set[int] = set()
         self._wordings = {wording(quote.text) for quote in self._job.rejected}
-        self._shown: list[set[int]] = []
+        self._shown: list[Gist] = []
         self._shares = shares_of(self.terms.counts, self.terms.unit, self.terms.tokens)
 
         self._first, self._merits = standalone.appraise(reading)
@@ -81,7 +82,7 @@ class _Chooser:
         chance = chances(self._shares, terms.worth, terms.content, _THEME_WORDS)
         values = chance * np.where(terms.content, 1, 0.25)
         backing = np.array([_backing(excerpt.copies, excerpt.source.score) for excerpt in reading.excerpts])
-        appeal = self._merits * self._on_theme * backing[self._text] / (self._lengths + 6) ** 0.7
+        appeal = self._merits**1.5 * self._on_theme**1.3 * backing[self._text] / (self._lengths + 6) ** 0.7
 
         def pick(appeal: np.ndarray, count: int) -> list[int]:
             most = 2 * count + len(self._wordings)
@@ -98,13 +99,16 @@ class _Chooser:
                     quote.notes = {**(quote.notes or {}), "side": side}
 
         picks = pick(appeal, wanted)
-        floor = 0 if leftovers else _WORST_SHOWN * appeal[picks[:1]].sum()
-        for sentence in picks:
+        floor = 0 if leftovers else _WORST_SHOWN * appeal[picks].max(initial=0)
+        least_merit = 0 if leftovers else _WORST_MERIT * self._merits[picks].max(initial=0)
+        # Coverage favours what is new, and the newest is often off the theme, so clearly weaker sentences wait.
+        for sentence in sorted(picks, key=lambda each: appeal.item(each) < 2.5 * floor):
             text = self._text.item(sentence)
             again = text in quoted and (len(reading.excerpts) > 1 or reading.excerpts[text].copies > 1)
-            if len(self._shown) >= wanted or again or appeal.item(sentence) < floor:
+            poor = appeal.item(sentence) < floor or self._merits.item(sentence) < least_merit
+            if len(self._shown) >= wanted or again or (poor and self._shown):
                 continue
-            if not repeats(self._content(sentence), self._shown) and self._show(sentence):
+            if not self._gist(sentence).repeats(self._shown) and self._show(sentence):
                 quoted.add(text)
 
     def serve_summary(self, opening: slice | None) -> None:
@@ -141,12 +145,11 @@ class _Chooser:
 
     def _show(self, sentence: int) -> bool:
         if offered := self._offer(sentence):
-            self._shown.append(self._content(sentence))
+            self._shown.append(self._gist(sentence))
         return offered
 
-    def _content(self, sentence: int) -> set[int]:
-        tokens = slice(self._first.item(sentence), self._ends.item(sentence))
-        return set(self._reading.analysis.stem[tokens][self._reading.content[tokens]].tolist())
+    def _gist(self, sentence: int) -> Gist:
+        return self._sentences.gist(sentence, self.terms.content, self.terms.turning)
 
 
 def _centrality(reading: Reading) -> np.ndarray:

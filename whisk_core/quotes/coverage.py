@@ -6,12 +6,14 @@ of the given length would use it, and each use leaves the smaller chance that th
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from whisk_core.jit import kernel
 from whisk_core.quotes import cues
 from whisk_core.quotes.reading import MIX, Reading, number
+from whisk_core.text.languages import NEGATION, STANCE, trait_table
 
 # How much likelier people's own summaries are to use a word than the texts that they sum up.
 _STOP_WORTH = 0.7
@@ -19,7 +21,7 @@ _EDGE_WORTH = 0.8
 _CUE_WORTHS = ((cues.STATES, 2.2), (cues.VAGUE | cues.PROCEDURE, 0.25), (cues.PERSONAL | cues.FILLER, 0.05))
 _SHARED_WORDS = 0.7  # the share of a summary's words that come from the texts
 _USUAL_SHARE = 0.004
-_ALIKE = 0.6
+_ALIKE, _MANY_WORDS = 0.6, 5
 _START, _END, _COST, _SOURCE = range(4)
 
 
@@ -31,6 +33,7 @@ class Terms:
     counts: np.ndarray
     worth: np.ndarray  # how much likelier a summary is to use it than the texts are
     content: np.ndarray  # whether it has a content word
+    turning: np.ndarray  # whether it is a word that can turn a sentence into its opposite
     of_tokens: np.ndarray  # int32 [token, 2]: its node, and the edge that leads to it
     tokens: float  # the weight of all tokens
     unit: float  # the weight of a usual one
@@ -43,6 +46,9 @@ def terms_of(reading: Reading) -> Terms:
     for marks, marked_worth in _CUE_WORTHS:
         worth[cue & marks > 0] = marked_worth
 
+    turning = (
+        trait_table().get(reading.analysis.keys[reading.analysis.word[reading.stem_token]]) & (NEGATION | STANCE) > 0
+    )
     joined = np.flatnonzero(reading.sentence[1:] == reading.sentence[:-1])
     sources, targets = stem[joined], stem[joined + 1]
     edge_keys = reading.stem_keys[sources] * MIX + reading.stem_keys[targets]
@@ -58,6 +64,7 @@ def terms_of(reading: Reading) -> Terms:
         counts=np.bincount(of_tokens.ravel(), np.repeat(weights, 2)),
         worth=np.concatenate([[0], worth, _EDGE_WORTH * worth[sources] * worth[targets]]),
         content=np.concatenate([[False], content, content[sources] | content[targets]]),
+        turning=np.concatenate([[False], turning, np.zeros(len(uses), np.bool_)]),
         of_tokens=of_tokens,
         tokens=float(weights.sum()) or 1.0,
         unit=float(weights.sum()) / len(weights) or 1.0,
@@ -77,9 +84,20 @@ def chances(shares: np.ndarray, worth: np.ndarray, content: np.ndarray, words: i
     return expected / (1 + expected)
 
 
-def repeats(own: set[int], earlier: Iterable[set[int]]) -> bool:
-    """Whether a sentence with these content words adds next to nothing to one of the earlier ones."""
-    return any(own <= other or len(own & other) > _ALIKE * len(own | other) for other in earlier)
+class Gist(NamedTuple):
+    """A sentence's content words, and the negations and words such as "oppose" on which its meaning turns."""
+
+    words: set[int]
+    turns: set[int]
+
+    def repeats(self, earlier: Iterable["Gist"]) -> bool:
+        """Whether it adds next to nothing to one of the earlier sentences. Its opposite is no repeat."""
+        for other in earlier:
+            shared, fewest = len(self.words & other.words), min(len(self.words), len(other.words))
+            alike = shared > _ALIKE * (fewest if shared >= _MANY_WORDS else len(self.words | other.words))
+            if (alike or shared == len(self.words)) and self.turns == other.turns:
+                return True
+        return False
 
 
 @dataclass(frozen=True)
@@ -91,6 +109,10 @@ class Sentences:
     ends: np.ndarray
     costs: np.ndarray
     sources: np.ndarray
+
+    def gist(self, sentence: int, content: np.ndarray, turning: np.ndarray) -> Gist:
+        nodes = self.terms[self.starts[sentence] : self.ends[sentence] : 2]
+        return Gist(set(nodes[content[nodes]].tolist()), set(nodes[turning[nodes]].tolist()))
 
     def cover(
         self,

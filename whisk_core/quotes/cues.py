@@ -9,7 +9,7 @@ from whisk_core.text.analysis import Analysis
 from whisk_core.text.characters import word_keys
 
 PERSONAL, VAGUE, FILLER, OPENER, ASIDE, POINTER, SOMEONE = (1 << bit for bit in range(7))
-SEQUEL, PROCEDURE, GREETING, ARTICLE, LINK, STATES, WEAK = (1 << bit for bit in range(7, 14))
+SEQUEL, PROCEDURE, GREETING, ARTICLE, LINK, STATES, WEAK, SOMETHING, CONDITION = (1 << bit for bit in range(7, 16))
 _ELSEWHERE = 16  # the cues of other languages sit this many bits higher
 
 _ENGLISH = {
@@ -27,16 +27,19 @@ _ENGLISH = {
     ASIDE: """so well also however plus anyway now yes again secondly second thirdly third firstly first finally lastly
         additionally furthermore moreover therefore thus besides actually basically honestly obviously certainly
         clearly indeed overall then yet right look hi hello hey further really""",
-    POINTER: "it its this that these those they them their he him his she her such",
-    SOMEONE: "they them he him his she her",
+    POINTER: "it its this that these those they them their he him his she her such theyre theyve hes shes thats",
+    SOMEONE: "they them he him his she her theyre theyve hes shes",
+    SOMETHING: "it this these those",
+    CONDITION: "if once when while although though unless until whether since",
     # A sentence that starts with one of these leans on the one before.
     SEQUEL: """which because otherwise instead then therefore thus hence or nor another also same especially including
-        whereas so plus either both neither except like and but or yes nope exactly further""",
+        whereas so plus either both neither except like and but or yes nope exactly further subject re
+        consequently sounds""",
     PROCEDURE: """thank thanks chair chairman chairwoman madam mr mrs ms yield yields gentleman gentlelady gentlewoman
         honourable hon congressman congresswoman apologies adjourn adjourned sincerely dear regards attached
         attachment writing please question questions mute unmute unmuted slide subscribe click edit morning afternoon
         colleague colleagues sorry remind recess expired objection unanimous witness agenda inaudible crosstalk
-        vocalsound disfmarker""",
+        vocalsound disfmarker recognize recognized""",
     GREETING: "dear",
     ARTICLE: "the a an my our your their its his her this these those more no any some of for about with on in",
     LINK: "of on in for to at and the a with from by up out off",
@@ -47,7 +50,7 @@ _ENGLISH = {
         look looks looking find found try tried trying help work works working love loved nice right wrong done
         first last next two three back part point fact case issue issues problem problems important possible
         different real true enough less ago seem seems start stop allow allowed provide ask asked call called happen
-        happened show showing must agree favor strongly urge wish main far whole become
+        forget happened show showing must agree favor strongly urge wish main far whole become
         becomes ability place places comment comments""",
 }
 _OTHERS = {

@@ -16,6 +16,8 @@ _SPELLINGS = 9
 _SAME_START = 6
 _MAX_CHARACTERS = 48
 _ENOUGH_COVERAGE = 0.5
+_FEW_TEXTS = 5
+_STRAY = 0.1  # a phrase that fewer of the texts use is an aside
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def label(reading: Reading) -> tuple[list[str], list[str]]:
     first, names = choices[0], [choice.text for choice in choices]
     comma = "、" if grammar.unspaced else "، " if reading.analysis.languages[0] in ("ar", "fa") else ", "
     labels = [first.text, *(first.text + comma + name for name in names[1:4]), comma.join(names[:3])]
-    if len(choices) > 1 and _needs_second(first, choices[1]):
+    if len(choices) > 1 and _needs_second(first, choices[1], len(reading.excerpts)):
         labels = [*labels[1:], first.text]
     return list(dict.fromkeys(labels)), names
 
@@ -90,9 +92,11 @@ def _echoes(text: str, earlier: str) -> bool:
     )
 
 
-def _needs_second(first: _Choice, second: _Choice) -> bool:
+def _needs_second(first: _Choice, second: _Choice, texts: int) -> bool:
     """A lone word, or a phrase that few of the texts use, does not name a theme by itself."""
-    if len(first.text) + len(second.text) > _MAX_CHARACTERS:
+    if len(first.text) + len(second.text) > _MAX_CHARACTERS or second.share < min(_STRAY, 0.7 * first.share):
+        return False
+    if texts > _FEW_TEXTS and second.share * texts < 1.5:
         return False
     if first.words == 1:
         return second.score > 0.2 * first.score

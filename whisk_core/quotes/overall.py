@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from whisk_core.methods import Offers
-from whisk_core.quotes.coverage import Sentences, Terms, chances, repeats, shares_of
+from whisk_core.quotes.coverage import Gist, Sentences, Terms, chances, shares_of
 from whisk_core.quotes.reading import number
 from whisk_core.quotes.spans import clipped, word_count
 from whisk_core.text.characters import word_keys
@@ -18,7 +18,10 @@ from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
 from whisk_schemas.summary import Quote
 
-_ROW = np.dtype([("key", "<u8"), ("count", "<f4"), ("opening", "<f4"), ("worth", "<f4"), ("content", "?")])
+_GRAPH = "graph/1"  # rows are stored with the candidates, so another layout needs another name
+_ROW = np.dtype(
+    [("key", "<u8"), ("count", "<f4"), ("opening", "<f4"), ("worth", "<f4"), ("content", "?"), ("turning", "?")]
+)
 _HEAVIEST = 300
 _MOST_CANDIDATES = 600  # from the largest themes; more with a larger budget
 _MOST_SPEAKERS = 40
@@ -48,13 +51,13 @@ def pack_theme(
     at = np.flatnonzero(kept)
     rows = np.zeros(len(at), _ROW)
     rows["key"], rows["count"] = terms.keys[at], terms.counts[at]
-    rows["worth"], rows["content"] = terms.worth[at], terms.content[at]
+    rows["worth"], rows["content"], rows["turning"] = terms.worth[at], terms.content[at], terms.turning[at]
     if opening:
         used = terms.of_tokens[opening]
         rows["opening"] = np.bincount(used.ravel(), minlength=len(kept))[at] / len(used)
     speakers = list(dict.fromkeys(filter(None, authors)))
     return {
-        "graph": rows.tobytes(),
+        _GRAPH: rows.tobytes(),
         "tokens": terms.tokens,
         "unit": terms.unit,
         "turns": len(authors) - authors.count(None),
@@ -64,7 +67,7 @@ def pack_theme(
 
 def select(offers: Offers, settings: Settings) -> list[Quote]:
     """Candidates of another method, left from before the settings changed, are passed over."""
-    offers = [(counts, found) for counts, found in offers if "graph" in found.payload]
+    offers = [(counts, found) for counts, found in offers if _GRAPH in found.payload]
     room = _MOST_CANDIDATES + settings.words
     # The leftovers come last, yet may be most of the stream.
     offers = sorted(offers, key=lambda offer: -offer[0].distinct)
@@ -74,7 +77,7 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     if not candidates or not settings.words:
         return []
 
-    rows = np.frombuffer(b"".join(found.payload["graph"] for _, found in offers), _ROW)
+    rows = np.frombuffer(b"".join(found.payload[_GRAPH] for _, found in offers), _ROW)
     packed = [candidate.payload["terms"] for candidate in candidates]
     # Every candidate's terms are among its theme's rows, which therefore take all the numbers.
     numbers, places = number(np.concatenate([rows["key"], np.frombuffer(b"".join(packed), "<u8")]))
@@ -95,11 +98,11 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     sizes = np.repeat([max(counts.distinct, 1) for counts, _ in offers], offered)
     merits *= np.where(themes == UNTHEMED, _LEFTOVER, 1) * (sizes / sizes.max()) ** _SIZE_POWER
 
-    chosen = _choose(sentences, chance, rows["content"][places], merits, settings.words)
+    chosen = _choose(sentences, chance, rows[places], merits, settings.words)
     return [candidates[index].quote for index in chosen] or [clipped(candidates[0].quote, settings.words)]
 
 
-def _choose(sentences: Sentences, chance: np.ndarray, content: np.ndarray, merits: np.ndarray, words: int) -> list[int]:
+def _choose(sentences: Sentences, chance: np.ndarray, rows: np.ndarray, merits: np.ndarray, words: int) -> list[int]:
     def attempt(power: float) -> tuple[float, list[int]]:
         appeal = merits / (sentences.costs + _WORDS_A_BREAK) ** power
         chosen, gains = sentences.cover(chance, chance, appeal, words, budget=words, again=_SAME_SOURCE)
@@ -108,10 +111,9 @@ def _choose(sentences: Sentences, chance: np.ndarray, content: np.ndarray, merit
     # Common words are worth saying twice, so a near-copy can win a place. It is struck off and the choice made again.
     for _ in range(_ROUNDS):
         _, chosen = max(map(attempt, _LENGTH_POWERS))
-        said: dict[int, set[int]] = {}
+        said: dict[int, Gist] = {}
         for index in chosen:
-            nodes = sentences.terms[sentences.starts[index] : sentences.ends[index] : 2]
-            if repeats(own := set(nodes[content[nodes]].tolist()), said.values()):
+            if (own := sentences.gist(index, rows["content"], rows["turning"])).repeats(said.values()):
                 merits[index] = 0
             else:
                 said[index] = own

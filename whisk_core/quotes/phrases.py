@@ -124,6 +124,8 @@ def find_phrases(reading: Reading, grammar: Grammar, telling: np.ndarray, anchor
     usual = np.minimum(shares * (1 - _CHANCE[row] / texts) * reading.text_weights.sum() / commonest, 1)
     if len(reading.excerpts) == 1:  # a lone text or form letter repeats nothing
         usual = usual**0.1
+    else:
+        usual *= np.where(texts < 1.5, 0.3, 1)  # one person's turn of phrase
     words = np.cumsum(telling[stems], axis=0)[row, column]
     cut_short = total(grammar.joined[use_last] & _next(grammar.nameable)[use_last]) / texts
     shape = form[row, column] * (0.4 + total(grammar.noun[use_last]) / texts) * (1 - 0.25 * cut_short)

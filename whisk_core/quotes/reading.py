@@ -17,7 +17,7 @@ from whisk_core.text.table import embed
 from whisk_schemas.stages import Excerpt, Job
 
 MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses nothing of a key
-_ENOUGH_EXCERPTS, _ENOUGH_CHARACTERS = 60, 20_000
+_ENOUGH_EXCERPTS, _ENOUGH_CHARACTERS = 50, 16_000
 _USUAL_TOKENS = 30  # a longer text has more say, but not in proportion
 _BOILERPLATE_TOKENS = 10  # nobody writes this many of another's words by chance
 _GREETING = re.compile(r"\w+(?: +(?:[A-ZÀ-Þ][\w.'’-]*|and|of|the|und|or)){1,8} *(?=[,:;!\r\n–—-]|\Z)")

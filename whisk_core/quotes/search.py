@@ -16,7 +16,7 @@ from whisk_schemas.stages import Excerpt
 
 POOL = 3000  # passages that are read closely
 MOST_MATCHES = 200
-_BATCH = 16_384
+_BATCH = 4096
 _PASSAGE = re.compile(r".{800,2500}?(?:[.!?]\s+(?=[^a-z])|[。！？\n]\s*)|.{1,2500}(?:\s+|\Z)|.{1,2500}", re.DOTALL)
 _LONG_CHARACTERS = 4000
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f'’]")
@@ -83,7 +83,7 @@ def _fold(text: str) -> str:
 
 
 def _sift(words: list[str], passages: Iterator[tuple[Excerpt, int]]) -> tuple[list[_Hit], np.ndarray | None]:
-    """At most `POOL` distinct passages, in order. Where some were dropped, also how rare each word was among all.
+    """About `POOL` distinct passages at most, in order. Where some were dropped, also how rare each word was among all.
 
     Only substrings are looked for: the start of each word, and as a tie-break the whole of it.
     """
@@ -94,7 +94,7 @@ def _sift(words: list[str], passages: Iterator[tuple[Excerpt, int]]) -> tuple[li
     ]
     pool: dict[str, _Hit] = {}
     holders, seen, floor, dropped = np.zeros(len(words)), 0, -1.0, False
-    rarity = holders
+    rarity = held = holders
     while batch := list(islice(passages, _BATCH)):
         texts = [excerpt.source.text for excerpt, _ in batch]
         folded = [text.lower() if text.isascii() else _fold(text) for text in texts]
@@ -107,15 +107,16 @@ def _sift(words: list[str], passages: Iterator[tuple[Excerpt, int]]) -> tuple[li
         holders += np.count_nonzero(found, axis=0)
         rarity = np.log1p(seen / (holders + 0.5))
         if dropped:
-            floor = max(float(min((np.array([hit.found for hit in pool.values()]) @ rarity), default=0)) - 1e-6, 0)
+            floor = max(float((held @ rarity).min()) - 1e-6, 0)
         for row in np.flatnonzero(found @ rarity > floor).tolist():
             if hit := pool.get(texts[row]):
                 hit.count += 1
             else:
                 pool[texts[row]] = _Hit(*batch[row], found[row].copy())
-        if len(pool) > POOL:
-            scores = np.array([hit.found for hit in pool.values()]) @ rarity
-            kept = np.argsort(-scores, kind="stable")[:POOL]
+        if len(pool) > (POOL * 1.5 if dropped else POOL):
+            held = np.array([hit.found for hit in pool.values()])
+            kept = np.argsort(-(held @ rarity), kind="stable")[:POOL]
+            held = held[kept]
             items = list(pool.items())
             pool, dropped = dict(items[i] for i in np.sort(kept).tolist()), True
     return list(pool.values()), rarity if dropped else None

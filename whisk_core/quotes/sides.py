@@ -1,6 +1,7 @@
 """The sides of a theme on which people disagree."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,9 +15,10 @@ _UNDECIDED = frozenset(("neutral", "mixed", "none", "unknown", "undecided", "uns
 _CLEAR_TONE = 1.2
 _TONE_MINORITY = 0.2
 _FEWEST_TEXTS = 4
+_WORST_APPEAL = 0.45  # of the best: a strong tone is no reason to quote a sentence that is off the theme
 
 
-def sides_of(reading: Reading, appeal: np.ndarray) -> list[tuple[str | None, np.ndarray]]:
+def sides_of(reading: Reading, appeal: np.ndarray) -> Sequence[tuple[str | None, np.ndarray]]:
     """Each side's name and how well each sentence speaks for it, largest side first; none where people agree.
 
     Sides come from the first `by` field that splits the theme. Without one they come from the texts' tone, and go
@@ -41,7 +43,7 @@ def sides_of(reading: Reading, appeal: np.ndarray) -> list[tuple[str | None, np.
     for sign in (1, -1):
         members = sign * text_tone > _CLEAR_TONE
         speaks = members[text] & (sign * tone > _CLEAR_TONE)
-        if weights @ members < _TONE_MINORITY * weights.sum() or (appeal * speaks).max() < 0.3 * appeal.max():
+        if weights @ members < _TONE_MINORITY * weights.sum() or (appeal * speaks).max() < _WORST_APPEAL * appeal.max():
             return []
         sides.append((weights @ members, speaks))
     return [(None, speaks) for _, speaks in sorted(sides, key=lambda side: -side[0])]

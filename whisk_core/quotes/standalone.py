@@ -7,6 +7,7 @@ import numpy as np
 from whisk_core.jit import kernel
 from whisk_core.quotes.cues import (
     ASIDE,
+    CONDITION,
     FILLER,
     GREETING,
     OPENER,
@@ -15,6 +16,7 @@ from whisk_core.quotes.cues import (
     PROCEDURE,
     SEQUEL,
     SOMEONE,
+    SOMETHING,
     VAGUE,
     WEAK,
 )
@@ -24,7 +26,7 @@ from whisk_core.text.characters import CLOSER, LOWER, TERMINAL, character_table,
 _SPACE, _COMMA, _COLON, _DOT, _ELLIPSIS, _BRACKET, _DASH = map(ord, " ,:.…(—")
 _QUESTION, _WIDE_QUESTION, _ARABIC_QUESTION = map(ord, "?？؟")
 _LAST_LATIN = 0x24F
-_SHORT_TOKENS, _LONG_TOKENS = 6, 36
+_SHORT_TOKENS, _LONG_TOKENS = 6, 32
 _ENOUGH_SUBSTANCE = 2.5
 _CUT_AFTER = 500  # an excerpt this long that ends in mid-sentence was probably cut there
 # Markup, transcribers' notes, broken speech and tags.
@@ -93,11 +95,12 @@ def _sum_faults(
             cue = cues[at]
             if cue & POINTER:
                 # "This bus" names its subject; "This is" and "They" do not. Later on they may point within the quote.
-                loose = 1.1 if named == 0 else 0.25 if cue & SOMEONE else 0.3 / named + 0.3 * (at == last)
+                loose = 1.1 if named == 0 else (1.0 if cue & (SOMEONE | SOMETHING) else 0.3) / named
+                loose += 0.3 * (at == last) + 0.1 * (cue & SOMEONE > 0)
                 with_noun = at < last and substance[at + 1] > 0 and cue & SOMEONE == 0
-                fault += loose * (0.45 if with_noun else 1.0) * (1.0 if follows else 0.5)
+                fault += loose * (0.45 if with_noun else 1.0) * (1.0 if follows or cue & SOMEONE else 0.5)
             fault += 0.45 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.1 * (cue & PERSONAL > 0)
-            fault += 0.05 * (cue & VAGUE > 0) + 0.3 * (at > first and word[at] == word[at - 1])
+            fault += 0.08 * (cue & VAGUE > 0) + 0.3 * (at > first and word[at] == word[at - 1])
             said += substance[at] * (0.5 if cue & WEAK else 1.0)
             named += substance[at] > 0
             letters += end[at] - start[at]
@@ -108,14 +111,14 @@ def _sum_faults(
 
         # Too little said, or too much
         fault += 0.5 * max(_ENOUGH_SUBSTANCE - said, 0.0) + 0.13 * max(_SHORT_TOKENS - size, 0)
-        fault += 0.03 * max(size - _LONG_TOKENS, 0) + 5.0 * (cues[last] & GREETING > 0)
+        fault += 0.035 * max(size - _LONG_TOKENS, 0) + 5.0 * (cues[last] & GREETING > 0)
 
         # A start that leans on the sentence before
         fault += 0.8 * (cues[first] & SEQUEL > 0) + 0.8 * (negation[first] & (codes[end[first]] == _COMMA))
         if kind_of(table, codes[start[first]]) == LOWER and codes[start[first]] <= _LAST_LATIN:
             fault += 0.3 if first > token_ends[sentence] else 0.5 * follows
             fault += 0.8 * ((codes[opening] == _DASH) | (codes[opening] == _ELLIPSIS) | (codes[opening] == _DOT))
-        fault += 0.5 * (follows & (codes[opening] == _BRACKET))
+        fault += 0.5 * (follows & (codes[opening] == _BRACKET)) + 0.8 * ((cues[first] & CONDITION > 0) & (size < 8))
 
         # An end that asks, trails off or was cut
         ending, kind = codes[close], kind_of(table, codes[close])
