@@ -16,7 +16,7 @@ _SPARE = 2  # in case texts leave the theme, or another theme shows the same wor
 _THEME_WORDS = 60  # about what a theme's quotes come to
 _SAME_TEXT = 0.05
 _WORST_SHOWN = 0.2  # of the best sentence's appeal: fewer quotes are better than a poor one
-_WORST_MERIT = 0.4  # of the best one's
+_WORST_MERIT = 0.45  # of the best one's
 _PATH_BONUS = 0.3
 _QUERY_WORTH = 3.0
 _BRIEF_TOKENS = 60
@@ -70,7 +70,7 @@ class _Chooser:
             self._on_theme *= np.sqrt(fits) * _centrality(reading)
         self._on_theme /= self._on_theme.max()
         if query_stems is None:
-            self._summary_merits = self._merits**0.7 * self._on_theme**0.1
+            self._summary_merits = self._merits**0.7 * self._on_theme**0.07
         else:
             self.terms.worth[query_stems + 1] *= _QUERY_WORTH
             self._summary_merits = self._merits**0.7 * self._on_theme * fits * _on_query(reading, query_stems)
@@ -160,8 +160,10 @@ def _centrality(reading: Reading) -> np.ndarray:
     nearness = reading.per_sentence(weights * reading.closeness[stem]) / np.sqrt(
         reading.per_sentence(weights**2) + 1e-9
     )
-    telling = reading.per_sentence(reading.salience[stem] * reading.content) / (reading.salience.max() + 1e-9)
-    return np.maximum(nearness, 0.05) * np.sqrt(np.minimum(telling, 1) + 0.1)
+    # Squared, so that one of the theme's main words counts for more than many lesser ones.
+    main = (reading.salience * np.maximum(reading.closeness, 0.05)) ** 2
+    telling = np.sqrt(reading.per_sentence(main[stem] * reading.content) / (main.max() + 1e-18))
+    return np.maximum(nearness, 0.05) * (np.minimum(telling, 1) + 0.05) ** 0.7
 
 
 def _on_query(reading: Reading, query_stems: np.ndarray) -> np.ndarray:

@@ -51,6 +51,10 @@ def appraise(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
         _CLUTTER,
         faults,
     )
+    # Among writers who use capitals, a small first letter marks a piece of something longer.
+    initials = reading.codes[reading.origins + analysis.sentence_start]
+    small = (initials >= ord("a")) & (initials <= ord("z"))
+    faults += small * 0.7 * (1 - np.count_nonzero(small) / len(small)) ** 4
     return first, np.exp(-faults - 5 * analysis.sentence_signature)
 
 
