@@ -87,7 +87,6 @@ class Journal:
         batch, seqs = prepared.batch, outcome.receipt.seqs
         new = np.flatnonzero(seqs >= 0).tolist()
         new_ids = self.engine.clusterer.ids(batch.stream, seqs[new])
-        transaction.rename_texts(batch.stream, outcome.receipt.renamed)
         transaction.add_texts(batch.stream, seqs[new], new_ids, [batch.texts[place] for place in new])
         ids: list[str | None] = [None] * len(seqs)
         for place, text_id in zip(new, new_ids, strict=True):
