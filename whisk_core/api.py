@@ -3,12 +3,14 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from whisk_core.ahead import ahead
 from whisk_core.engine import Engine
 from whisk_core.kept import Batch, full_summaries, kept_texts
 from whisk_core.preprocess import preprocess
@@ -46,8 +48,9 @@ class Whisk:
         With `update=False`, themes wait for `update()`, and the result does not depend on how texts were batched.
         """
         rejections: list[Rejection] = []
-        for batch in _batches(as_texts(texts, ids), rejections):
-            prepared = preprocess(batch, self.settings)
+        batches = _batches(as_texts(texts, ids), rejections)
+        # The caller's iterator is read here, in the caller's thread, and in full before anything changes.
+        for prepared in filter(None, ahead(partial(preprocess, settings=self.settings), list(batches))):
             receipt = self._engine.apply(prepared).receipt
             assert receipt is not None
             self._batches.append((receipt.seqs, prepared.batch.texts))
@@ -118,15 +121,15 @@ class Whisk:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """A crash while saving leaves the earlier file whole."""
-        partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
+        draft = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         try:
-            with partial.open("wb") as file:
+            with draft.open("wb") as file:
                 file.write(self.to_bytes())
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            draft.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -19,11 +19,12 @@ from whisk_core.text.characters import (
     kind_of,
 )
 
-# A token's kind is that of its first character, or this: a link, mail address, handle or HTML entity.
+# A token's kind is that of its first character, or this: a link, mail address, handle, tag or HTML entity.
 ADDRESS = 14
 START, END, WORD, KIND = range(4)  # the columns of `tokens`
 _LOOK_AHEAD = 48
 _DOT, _AT, _SLASH, _COLON, _HASH, _AMPERSAND, _SEMICOLON, _COMMA = map(ord, ".@/:#&;,")
+_LESS, _GREATER, _PLUS = map(ord, "<>+")
 _FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
 
 
@@ -118,6 +119,11 @@ def find_tokens(
                 if lead == _AT:
                     while codes[at] == 95 or kind_of(table, codes[at]) <= DIGIT:
                         at += 1
+                    kind = ADDRESS
+                elif lead == _LESS and (after == _GREATER or (after == _PLUS and at == start + 1)):
+                    while after == _PLUS and kind_of(table, codes[at + 1]) <= DIGIT:  # <br>, and R's <U+00A0>
+                        at += 1
+                    at += after == _PLUS
                     kind = ADDRESS
                 elif after == _SEMICOLON and (lead == _AMPERSAND or (lead == _HASH and kind == DIGIT)):
                     kind = ADDRESS
