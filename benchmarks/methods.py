@@ -1,6 +1,7 @@
 """Every method on every set that has reference summaries, with default settings."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from benchmarks.harness import DATA, WHISK, json_lines, print_table, run, score
@@ -28,7 +29,10 @@ def cell(scores: dict[str, float]) -> str:
 
 
 def row(method: str, sets: list[str]) -> list[str]:
-    results = [summarize(name, "--method", method) for name in sets]
+    results = []
+    for name in sets:
+        results.append(summarize(name, "--method", method))
+        print(f"{method} on {name}: {cell(results[-1][0])} in {results[-1][1]:.0f} s", file=sys.stderr)
     return [f"`{method}`", *(cell(scores) for scores, _ in results), f"{sum(seconds for _, seconds in results):.0f}"]
 
 
