@@ -84,6 +84,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
         ([EXAMPLE, "--themes", "0"], "themes"),
         ([EXAMPLE, "--window", "soon"], "'soon' is not a length of time"),
         ([EXAMPLE, "--method", "magic"], "no method 'magic'"),
+        ([EXAMPLE, "--graph", "numeric"], "--graph needs --method thesis"),
         ([EXAMPLE, "--assignments", EXAMPLE], "is an input"),
         ([EXAMPLE, "--config", EXAMPLE], "cannot be read as TOML"),
     ],

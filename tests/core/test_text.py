@@ -28,6 +28,7 @@ def sentences(text):
         ["the bus is late.", "it always is"],
         ["1. Fix the bridge.", "2. Mend the road."],
         ["هل الحافلة متأخرة؟", "نعم دائما."],
+        ["Das gilt z. B. für Busse.", "Nicht für Züge."],
         ["STOP CLOSING OUR LIBRARY"],
     ],
 )

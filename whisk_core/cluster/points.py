@@ -14,7 +14,7 @@ _MERGE_SHARE = 0.15  # of the points, merged away at once when they overflow: fi
 _SAME = 0.9  # a text this close to a point never founds another
 _LOST = 0.18  # a point this far from all others is let go, not merged: its texts stay unthemed
 _FOUNDERS = (160, 1536)  # of each round's texts, those that fit worst found points: this many in old and young streams
-_SETTLED = 0.8  # a text that fits this well is not compared with the new points
+_SETTLED = (0.6, 0.8)  # a text that fits this well is not compared with the new points
 _NURSERY = 192  # lonely points that are spared, since they may be the start of a theme
 _NURSERY_SPAN = 200_000  # texts after which a point that has gained nothing is spared no more
 _BACKGROUND_DOUBT = 40  # a few texts' mean is their subject, not their background, so less of it is taken away
@@ -77,8 +77,7 @@ class Points(Slots):
         ids, start = np.empty(len(vectors), np.int32), 0
         while start < len(vectors):
             mass = float(self.table["mass"].sum())
-            young = mass < 8 * MAX_POINTS
-            founders = max(_FOUNDERS[young], MAX_POINTS - self.table.size)
+            founders = max(_FOUNDERS[self._is_young()], MAX_POINTS - self.table.size)
             part = slice(start, start + max(founders, int(mass / 4)))
             ids[part] = self._round(vectors[part], weights[part], background, founders, seq)
             start = part.stop
@@ -97,6 +96,9 @@ class Points(Slots):
         self.table["sum"][:] *= scale[:, None]
         self.table["mass"][:] *= scale
 
+    def _is_young(self) -> bool:
+        return bool(self.table["mass"].sum() < 8 * MAX_POINTS)
+
     def _round(
         self, vectors: np.ndarray, weights: np.ndarray, background: np.ndarray, founders: int, seq: int
     ) -> np.ndarray:
@@ -107,7 +109,7 @@ class Points(Slots):
         if len(misfits) > founders:
             # The very worst may start a theme. A spread of the others stands for whatever is new in bulk.
             worst, half = misfits[np.argsort(fits[misfits], kind="stable")], founders // 2
-            doubtful = worst[half : max(founders, int(np.count_nonzero(fits < _SETTLED)))]
+            doubtful = worst[half : max(founders, int(np.count_nonzero(fits < _SETTLED[self._is_young()])))]
             spread = doubtful[np.arange(founders - half) * len(doubtful) // (founders - half)]
             misfits = np.sort(np.append(worst[:half], spread))
         leaders, followed = np.unique(_first_alike(pointing[misfits]), return_inverse=True)

@@ -26,7 +26,7 @@ def _dot_ends(codes: np.ndarray, tokens: np.ndarray, traits: np.ndarray, i: int,
     if kind == DIGIT and length <= 2:  # a list's number, or an ordinal
         return i > first and following != LOWER and not traits[tokens[i - 1, WORD]] & BEFORE_ORDINAL
     if length == 1 and kind <= UPPER:  # an initial, or the end of "e.g."
-        dotted = codes[tokens[i, START] - 1] == 46
+        dotted = codes[tokens[i, START] - 1] == 46 or codes[tokens[i + 1, START] + 1] == 46  # or of "z. B."
         return not dotted and i > first and (kind == LOWER or codes[tokens[i, START]] == 73) and following != LOWER
     return True
 
@@ -151,6 +151,7 @@ def mark_signatures(
                     )
                 else:
                     others += 1
+                    break
             bare = kind_of(table, codes[sentences[sentence, TO] - 1]) != TERMINAL
             dashed = codes[sentences[sentence, FROM]] in (45, 126, 0x2013, 0x2014)
             tagged = codes[tokens[last - 1, START] - 1] == 35 or codes[sentences[sentence, FROM]] == 35

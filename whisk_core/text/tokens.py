@@ -79,6 +79,7 @@ def find_tokens(
         stop = starts[text + 1] - 1
         tag_end = -1
         while at < stop:
+            at += codes[at] == 32
             kind = kind_of(table, codes[at])
             if kind >= JOINER or kind == MARK:
                 at += 1
@@ -89,6 +90,9 @@ def find_tokens(
             if kind <= DIGIT:
                 in_tag = lead == _HASH or start == tag_end
                 while True:
+                    while not in_tag and 97 <= codes[at] <= 122:  # most letters need no table
+                        key = extend(key, np.uint64(codes[at]))
+                        at += 1
                     entry = table[min(codes[at], LAST)]
                     while entry >> 24 <= MARK:
                         if entry & FOLD_MASK:

@@ -9,8 +9,10 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import msgspec
 
 from whisk_schemas.errors import WhiskError
+from whisk_schemas.graph_options import PRESET_METHODS
 from whisk_schemas.settings import GROUPS, Settings, flat_settings, make_settings
 
+_ANY_METHOD = ("quote_unit", "min_quote_words", "max_quote_words")
 _TITLES = {
     "graph_options": "graph methods (thesis, opinosis, spork) and the size of quotes",
     "rank_options": "rankers, order, shortening and the relevance filter",
@@ -59,6 +61,13 @@ def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Set
             name = key.replace("-", "_")
             values[name] = _parse(folder / value, files[name]) if name in files and isinstance(value, str) else value
     return make_settings(**values)
+
+
+def check_graph_settings(settings: Settings) -> None:
+    """Refuse what only a graph method would heed, so that it is not silently ignored."""
+    unheeded = [name for name in msgspec.to_builtins(settings.graph_options) if name not in _ANY_METHOD]
+    if unheeded and settings.method not in PRESET_METHODS.values():
+        raise WhiskError(f"--{unheeded[0].replace('_', '-')} needs --method thesis, opinosis or spork")
 
 
 def _parse(path: Path, form: str) -> Any:

@@ -1,6 +1,7 @@
 """`whisk summarize`: a file is a stream that ends."""
 
 import argparse
+import ctypes
 import signal
 import sys
 import threading
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.stages import Prepared
-from whisk_services.cli.flags import add_settings, settings_from
+from whisk_services.cli.flags import add_settings, check_graph_settings, settings_from
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.cli.messages import Progress
 from whisk_services.readers import read
@@ -22,6 +23,7 @@ from whisk_services.reports import FORMATS, write_report
 if TYPE_CHECKING:
     from whisk_services.file_run import FileRun
 
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3  # from malloc.h
 _UPDATE_SECONDS = 0.5
 _UPDATE_SHARE = 4  # a busy pipe spends at most a fifth of its time on updates
 
@@ -42,6 +44,7 @@ def run(args: argparse.Namespace) -> None:
     if not args.files and sys.stdin.isatty():
         raise WhiskError("name a file to summarize, or - for standard input")
     files, settings, options = args.files or ["-"], settings_from(args), read_options_from(args)
+    check_graph_settings(settings)
     for output in filter(None, (args.assignments, args.texts)):
         _check_output(Path(output), files)
 
@@ -49,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
     from whisk_core.preprocess import preprocess
     from whisk_services.file_run import FileRun
 
+    _reuse_freed_memory()
     file_run = FileRun(settings, args.query, keep_texts=args.format == "html" or bool(args.texts))
     prepare = partial(preprocess, settings=settings)
     if args.live:
@@ -105,6 +109,13 @@ def _stop_requests() -> Iterator[threading.Event]:
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)
+
+
+def _reuse_freed_memory() -> None:
+    """Each batch makes arrays of some megabytes. glibc would return each to the system and fault the next in anew."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, size in ((_TRIM_THRESHOLD, 256 << 20), (_TOP_PAD, 64 << 20), (_MMAP_THRESHOLD, 32 << 20)):
+            mallopt(option, size)
 
 
 def _check_output(path: Path, inputs: list[str]) -> None:
