@@ -3,7 +3,7 @@ import random
 import pytest
 
 from whisk_core.preprocess import prepare
-from whisk_core.text.analysis import analyze
+from whisk_core.text.analysis import analyze, word_vectors
 from whisk_schemas.inputs import Text, Texts
 
 
@@ -102,6 +102,12 @@ def test_languages_keep_negation_and_drop_stop_words(language, text, content):
     found = [analysis.stems[stem] for stem in analysis.stem[~analysis.stop]]
     assert len(found) == len(content)
     assert all(stem.startswith(start[:3]) for stem, start in zip(found, content, strict=True))
+
+
+@pytest.mark.parametrize("spellings", [("dont", "Don't"), ("lecole", "lécole"), ("cafeteria", "cafe\u0301te\u00adria")])
+def test_a_words_vector_does_not_depend_on_its_spelling(spellings):
+    plain, fancy = (word_vectors([spelling]) for spelling in spellings)
+    assert (plain == fancy).all()
 
 
 def test_spellings_of_one_word_are_one_word():

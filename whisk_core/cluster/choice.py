@@ -6,12 +6,12 @@ from whisk_core.cluster.communities import Graph, connect, group_sums
 from whisk_core.jit import in_threads
 from whisk_core.text.table import unit
 
-RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 6.0, 10.0)
+RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 5.5, 8.5)
 _POINTS_A_RESOLUTION = 40  # a finer cut than this would leave a handful of points in each theme
 _FINAL_PASSES = 3  # one pass of Leiden is enough to compare resolutions
-_USUAL_RESOLUTION = 0.9
+_USUAL_RESOLUTION = 1.1
 # All in units of margin.
-_DOUBT = 0.006  # for each e-fold away from the usual resolution
+_DOUBT = 0.011  # for each e-fold away from the usual resolution
 _SURE = 5000  # texts at which that doubt is halved
 _DETAIL = 0.007  # what an e-fold more themes are worth
 _MANY_THEMES, _ROOMY_THEME = (
@@ -19,9 +19,9 @@ _MANY_THEMES, _ROOMY_THEME = (
     130,
 )  # margins understate fine structure: so many more themes of this size are another e-fold
 _CLUTTER = 0.02  # for each e-fold more themes than the square root of the texts, which nobody reads
-_CHANCE = 0.18  # what small themes have by luck, for each theme a text
+_CHANCE = 0.16  # what small themes have by luck, for each theme a text
 _SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
-_JOIN_GAIN = 0.004
+_JOIN_GAIN = 0.003
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
 _JOINABLE = 0.3  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48

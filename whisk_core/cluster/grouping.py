@@ -18,12 +18,13 @@ _RECHOOSE_GROWTH = 0.3  # and before their resolution is
 _MOVING_SHARE, _MOVING_TEXTS = 0.025, 40
 _STRAY_SHARE, _STRAY = (
     0.33,
-    (0.1, 0.2),
+    (0.1, 0.18),
 )  # a point with under this share of the usual fit, within these bounds, is unthemed
 _LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme
 _TIGHT = 0.3  # how like each other they must be to be considered together,
 _COHERENT = 0.25  # how alike on average,
-_NOVEL = 0.27  # and how unlike every theme their centre must be
+_NOVEL = 0.25  # and how unlike every theme their centre must be
+_NOVEL_WHEN_NEW = 0.4  # less is asked of texts that have just come to a stream with themes
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # times the smallest theme, and in texts
 _SEED_SHARE, _MOST_SEEDS = 0.4, 24
 
@@ -89,7 +90,8 @@ def regroup(
         cohesion = (np.einsum("nd,nd->n", points.table["sum"][order], directions) / masses) ** 2
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
         share = np.where(fit < stray, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
-        _split_off(directions, masses, cohesion, share, labels, fit)
+        novel = np.where((before < 0) & (before.max() >= 0), _NOVEL_WHEN_NEW, _NOVEL)
+        _split_off(directions, masses, cohesion, share, novel, labels, fit)
     dissolve_unsupported()
     return labels[restore]
 
@@ -137,6 +139,7 @@ def _split_off(
     masses: np.ndarray,
     cohesion: np.ndarray,
     share: np.ndarray,
+    novel: np.ndarray,
     labels: np.ndarray,
     fit: np.ndarray,
 ) -> None:
@@ -152,7 +155,7 @@ def _split_off(
     support = close @ share
     sums, was = group_sums(directions, masses, labels), labels[loose]
     at_home = (close @ (share * np.maximum(fit[loose], 0))) / np.maximum(support, 1e-9) - 0.1 * np.minimum(support, 1)
-    free, untried = np.ones(len(loose), bool), (support >= _SEED_SHARE) & (at_home < _NOVEL)
+    free, untried = np.ones(len(loose), bool), (support >= _SEED_SHARE) & (at_home < novel[loose])
     for _ in range(_MOST_SEEDS):
         if not untried.any():
             break
@@ -172,6 +175,7 @@ def _split_off(
             len(shares) > 1
         )
         pairs = shares.sum() ** 2 - (shares**2).sum() * (len(shares) > 1)
-        if shares.sum() >= 1 and tight >= _COHERENT * pairs and (unit(rest) @ centre).max(initial=0) < _NOVEL:
+        unlike = (unit(rest) @ centre).max(initial=0) * shares.sum() < novel[loose[members]] @ shares
+        if shares.sum() >= 1 and tight >= _COHERENT * pairs and unlike:
             free &= ~members
             labels[loose[members]] = labels.max() + 1

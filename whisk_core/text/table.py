@@ -109,31 +109,35 @@ def _split_words(
     table: np.ndarray,
     piece_keys: np.ndarray,
     piece_rows: np.ndarray,
+    letters: np.ndarray,
     rows: np.ndarray,
     row_ends: np.ndarray,
 ) -> None:
     """Spell each word with the longest pieces that fit."""
     count = 0
     for word in range(len(keys)):
-        start, end = spellings[word, 0], spellings[word, 1]
-        kind = kind_of(table, codes[start])
+        # Only the folded letters count, or a word's rows would depend on which spelling a batch met first.
+        end = 0
+        for at in range(spellings[word, 0], spellings[word, 1]):
+            if end < len(letters) and table[min(codes[at], LAST)] & FOLD_MASK:
+                letters[end] = table[min(codes[at], LAST)] & FOLD_MASK
+                end += 1
+        kind = kind_of(table, np.uint32(letters[0])) if end else DIGIT
         whole = piece_rows[slot_for(piece_keys, keys[word])]
         if whole and kind != DIGIT:
             rows[count] = whole
             count += 1
         else:
-            at = start
+            at = 0
             while at < end and (kind <= UPPER or kind == HAN) and count - row_ends[word] < _MOST_PIECES:
                 leading, inside = SEED, extend(SEED, _INSIDE_CODE)
                 best, reach = 0, at + 1
                 for last in range(at, min(end, at + _LONGEST_PIECE)):
-                    folded = np.uint64(table[min(codes[last], LAST)] & FOLD_MASK)
-                    if folded:
-                        leading, inside = extend(leading, folded), extend(inside, folded)
+                    leading, inside = extend(leading, letters[last]), extend(inside, letters[last])
                     row = 0
-                    if at == start or last - at >= 3:  # a whole word inside a compound keeps its meaning
+                    if at == 0 or last - at >= 3:  # a whole word inside a compound keeps its meaning
                         row = piece_rows[slot_for(piece_keys, leading)]
-                    if row == 0 and (at > start or kind == HAN):
+                    if row == 0 and (at > 0 or kind == HAN):
                         row = piece_rows[slot_for(piece_keys, inside)]
                     if row:
                         best, reach = row, last + 1
@@ -142,8 +146,8 @@ def _split_words(
                     count += 1
                 at = reach
             stem = SEED
-            for at in range(start, min(end, start + _STEM_LETTERS)):
-                stem = extend(stem, np.uint64(table[min(codes[at], LAST)] & FOLD_MASK))
+            for at in range(min(end, _STEM_LETTERS)):
+                stem = extend(stem, letters[at])
             stem = scramble(stem)
             for _ in range(1 if kind in (DIGIT, EMOJI) else 2):
                 rows[count] = _SUBWORDS + np.int64(stem % np.uint64(_RANDOM_ROWS))
@@ -222,8 +226,17 @@ def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weig
 def vocabulary_of(scanned: Scan) -> Vocabulary:
     pieces, count = _piece_table(), len(scanned.keys)
     rows, row_ends = np.empty(count * (_MOST_PIECES + 2), np.uint16), np.zeros(count + 1, np.int32)
+    letters = np.empty(_MOST_PIECES * _LONGEST_PIECE, np.uint64)
     _split_words(
-        scanned.codes, scanned.spellings, scanned.keys, character_table(), pieces.keys, pieces.values, rows, row_ends
+        scanned.codes,
+        scanned.spellings,
+        scanned.keys,
+        character_table(),
+        pieces.keys,
+        pieces.values,
+        letters,
+        rows,
+        row_ends,
     )
     rows = rows[: row_ends[-1]].copy()
     # Rows of one word are close to orthogonal, which spares us summing them to learn its length.
