@@ -87,14 +87,14 @@ class Board(msgspec.Struct):
                 events.append(
                     self.event("merged", theme, counts[survivor], survivor) if merged else self.event("faded", theme, 0)
                 )
-        first = not self.born and self.version <= 1
+        known, first = set(self.born), not self.born and self.version <= 1
         for each in themes:
             if each.id not in self.born:
                 parent = parents.get(each.id)
                 parent = steering.survivor(parent) if parent is not None else None
                 events.append(self.event("born" if parent is None else "split", each.id, each.count, parent))
                 self.born[each.id] = -1 if first or parent is not None else seq
-            elif each.rising and each.id not in self.rising:
+            if each.rising and each.id not in self.rising and (each.id in known or parents.get(each.id)):
                 events.append(self.event("surging", each.id, each.count))
             age = seq - self.born[each.id]
             each.new = self.born[each.id] >= 0 and age <= max(_NEW_FOR[0], _NEW_FOR[1] * model.ledger.rows.size)

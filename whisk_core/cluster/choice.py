@@ -19,7 +19,7 @@ _MANY_THEMES, _ROOMY_THEME = (
     130,
 )  # margins understate fine structure: so many more themes of this size are another e-fold
 _CLUTTER = 0.02  # for each e-fold more themes than the square root of the texts, which nobody reads
-_CHANCE = 0.16  # what small themes have by luck, for each theme a text
+_CHANCE = 0.14  # what small themes have by luck, for each theme a text
 _SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
 _JOIN_GAIN = 0.003
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
@@ -27,6 +27,7 @@ _JOINABLE = 0.3  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48
 _ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject,
 _OTHER_SUBJECT = 0.6  # if all other pairs are under this share of it
+_SURGING_SUBJECT = 400  # texts up to which a known theme may outgrow the others and stay whole
 _MAIN_SUBJECT, _SMALL_SUBJECT = 0.7, 24  # a share, and a number of texts
 
 
@@ -76,7 +77,7 @@ def join_parts(graph: Graph, labels: np.ndarray, before: np.ndarray | None) -> n
     return best
 
 
-def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray, before: np.ndarray) -> np.ndarray:
     """Where themes fall into a few subjects that have nothing in common, each subject is one theme.
 
     `sums` are the points' own, background and all. A stream that is mostly one subject keeps that subject's parts.
@@ -87,10 +88,11 @@ def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> n
         subjects = np.arange(len(centres))
         connect(*map(np.ascontiguousarray, np.nonzero(cosines >= alike)), subjects)
         apart = cosines[np.ix_(sizable, sizable)][subjects[sizable, None] != subjects[sizable]]
-        largest = np.bincount(subjects[labels], masses).max()
-        if apart.max(initial=0) < _OTHER_SUBJECT * alike and largest <= max(
-            _MAIN_SUBJECT * masses.sum(), _SMALL_SUBJECT
-        ):
+        sizes = np.bincount(subjects[labels], masses)
+        known = before[(subjects[labels] == sizes.argmax()) & (before >= 0)]
+        surging = len(np.unique(known)) == 1 and sizes.max() < min(_SURGING_SUBJECT, masses.sum() - 3)
+        modest = sizes.max() <= max(_MAIN_SUBJECT * masses.sum(), _SMALL_SUBJECT)
+        if apart.max(initial=0) < _OTHER_SUBJECT * alike and (modest or surging):
             return subjects[labels]
     return labels
 

@@ -26,6 +26,7 @@ _COHERENT = 0.25  # how alike on average,
 _NOVEL = 0.25  # and how unlike every theme their centre must be
 _NOVEL_WHEN_NEW = 0.4  # less is asked of texts that have just come to a stream with themes
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # times the smallest theme, and in texts
+_LOUDEST = 0.25  # no point has more than this share of a new theme's say
 _SEED_SHARE, _MOST_SEEDS = 0.4, 24
 
 
@@ -108,7 +109,7 @@ def _partition(
         pace.since_choice = 0
     else:
         labels = graph.communities(pace.resolution, before)
-    labels = join_subjects(sums, graph.masses, join_parts(graph, labels, before))
+    labels = join_subjects(sums, graph.masses, join_parts(graph, labels, before), current)
     return labels if before is None or mostly_new else _gradually(before, labels, graph.masses)
 
 
@@ -150,9 +151,10 @@ def _split_off(
     loose = np.argsort(fit, kind="stable")[: min(_MOST_LOOSE, int(np.count_nonzero(fit < _LOOSE)))]
     pointing, share = directions[loose], share[loose] * 1.001
     likeness = pointing @ pointing.T
-    np.fill_diagonal(likeness, cohesion[loose])
+    np.fill_diagonal(likeness, np.where(masses[loose] > 1, cohesion[loose], 1))
     close = likeness >= _TIGHT
     support = close @ share
+    bar = _TIGHT + _LOUDEST * np.minimum(share, 1)  # the more texts a point would bring, the better it must fit
     sums, was = group_sums(directions, masses, labels), labels[loose]
     at_home = (close @ (share * np.maximum(fit[loose], 0))) / np.maximum(support, 1e-9) - 0.1 * np.minimum(support, 1)
     free, untried = np.ones(len(loose), bool), (support >= _SEED_SHARE) & (at_home < novel[loose])
@@ -162,20 +164,20 @@ def _split_off(
         seed = int(np.argmin(np.where(untried, at_home, np.inf)))
         members = close[seed] & free
         for _ in range(2):
-            centre = unit(share[members] @ pointing[members])
+            centre = unit(np.minimum(share[members], _LOUDEST) @ pointing[members])
             rest = sums.copy()
             add_rows(pointing[members], -masses[loose[members]], was[members], rest)
             rest[np.linalg.norm(rest, axis=1) < 0.01] = 0
             rivals = pointing @ unit(rest).T
-            members = free & (pointing @ centre >= np.maximum(rivals.max(axis=1, initial=0), _TIGHT))
+            members = free & (pointing @ centre >= np.maximum(rivals.max(axis=1, initial=0), bar))
         untried &= ~close[seed] & ~members
         untried[seed] = False
-        shares = share[members]
-        tight = shares @ likeness[np.ix_(members, members)] @ shares - (shares**2) @ likeness.diagonal()[members] * (
-            len(shares) > 1
+        shares, weights = share[members], masses[loose[members]]
+        selves = np.minimum(weights, weights**2).sum()  # a text's likeness to itself says nothing
+        coherent = weights @ likeness[np.ix_(members, members)] @ weights - selves >= _COHERENT * (
+            weights.sum() ** 2 - selves
         )
-        pairs = shares.sum() ** 2 - (shares**2).sum() * (len(shares) > 1)
         unlike = (unit(rest) @ centre).max(initial=0) * shares.sum() < novel[loose[members]] @ shares
-        if shares.sum() >= 1 and tight >= _COHERENT * pairs and unlike:
+        if shares.sum() >= 1 and coherent and unlike:
             free &= ~members
             labels[loose[members]] = labels.max() + 1
