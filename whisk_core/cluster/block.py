@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from whisk_core.cluster.frequencies import Frequencies
-from whisk_core.cluster.nearest import add_rows, directions, normalise
+from whisk_core.cluster.nearest import add_rows, directions
 from whisk_core.jit import bare_kernel
-from whisk_core.text.table import DIMENSIONS, sum_runs
+from whisk_core.text.table import DIMENSIONS, sum_runs, unit
 from whisk_schemas.inputs import Text
 from whisk_schemas.stages import Prepared
 
@@ -87,15 +87,11 @@ class Block:
                 out[:], parts = prepared.vectors[first], prepared.vectors[passages].astype(np.float32)
                 out[long] = 0
                 add_rows(parts, np.ones(len(parts), np.float32), long[owners], out)
+                out[long] = unit(out[long])
             found.append((parts, own_seqs[long[owners]], prepared.spans[passages]))
             done += len(first)
-        both = (
-            Units(wholes, seqs, np.zeros((len(seqs), 2), np.int32)),
-            Units(*map(np.concatenate, zip(*found, strict=True))),
-        )
-        for units in both:
-            normalise(units.vectors, np.zeros(dimensions, np.float32), units.vectors)
-        return both
+        spans = np.zeros((len(seqs), 2), np.int32)
+        return Units(wholes, seqs, spans), Units(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def side_issues(wholes: Units, passages: Units, background: np.ndarray) -> Units:

@@ -8,7 +8,7 @@ import numpy as np
 from whisk_core.cluster.choice import aim_for, choose, join_parts, join_subjects
 from whisk_core.cluster.communities import Graph, group_sums
 from whisk_core.cluster.identity import carry_ids
-from whisk_core.cluster.nearest import add_rows
+from whisk_core.cluster.novelty import Standing, split_off
 from whisk_core.cluster.points import Points
 from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
@@ -20,14 +20,7 @@ _STRAY_SHARE, _STRAY = (
     0.33,
     (0.1, 0.18),
 )  # a point with under this share of the usual fit, within these bounds, is unthemed
-_LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme
-_TIGHT = 0.3  # how like each other they must be to be considered together,
-_COHERENT = 0.25  # how alike on average,
-_NOVEL = 0.25  # and how unlike every theme their centre must be
-_NOVEL_WHEN_NEW = 0.4  # less is asked of texts that have just come to a stream with themes
-_LEAVING, _MOST_TO_LEAVE = 4, 16  # times the smallest theme, and in texts
-_LOUDEST = 0.25  # no point has more than this share of a new theme's say
-_SEED_SHARE, _MOST_SEEDS = 0.4, 24
+_LEAVING, _MOST_TO_LEAVE = 4, 16  # texts needed to leave a theme: times the smallest theme, and at most
 
 
 class Pace(msgspec.Struct):
@@ -72,10 +65,11 @@ def regroup(
     directions = points.directions(points.background())
     order = np.argsort(directions[:, 0], kind="stable")  # so that order of arrival decides nothing
     directions, masses, before = directions[order], points.table["mass"][order], points.table["group"][order]
+    sums = points.table["sum"][order]
     least = smallest_theme(distinct)
     labels = before.astype(np.int64)
     if pace.since_regroup >= _REGROUP_GROWTH * distinct:
-        labels = _partition(Graph(directions, masses), points.table["sum"][order], labels, distinct, pace, wanted)
+        labels = _partition(Graph(directions, masses), sums, labels, distinct, pace, wanted)
     restore = np.argsort(order)
 
     def dissolve_unsupported() -> None:
@@ -88,11 +82,9 @@ def regroup(
     _adopt(directions, masses, labels, fit, stray)
     labels[fit < (stray if wanted != 1 else -1)] = UNTHEMED
     if not wanted:
-        cohesion = (np.einsum("nd,nd->n", points.table["sum"][order], directions) / masses) ** 2
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
         share = np.where(fit < stray, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
-        novel = np.where((before < 0) & (before.max() >= 0), _NOVEL_WHEN_NEW, _NOVEL)
-        _split_off(directions, masses, cohesion, share, novel, labels, fit)
+        split_off(Standing(sums, directions, masses, fit, share, (before < 0) & (before.max() >= 0)), labels)
     dissolve_unsupported()
     return labels[restore]
 
@@ -133,51 +125,3 @@ def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: 
         themes, dense = np.unique(labels[settled], return_inverse=True)
         likeness = directions[orphans] @ unit(group_sums(directions[settled], masses[settled], dense)).T
         labels[orphans], fit[orphans] = themes[likeness.argmax(axis=1)], likeness.max(axis=1)
-
-
-def _split_off(
-    directions: np.ndarray,
-    masses: np.ndarray,
-    cohesion: np.ndarray,
-    share: np.ndarray,
-    novel: np.ndarray,
-    labels: np.ndarray,
-    fit: np.ndarray,
-) -> None:
-    """Make a theme of each tight group that is unlike every theme.
-
-    Communities overlook such groups while they are small. A group needs its points' shares to add up to one.
-    """
-    loose = np.argsort(fit, kind="stable")[: min(_MOST_LOOSE, int(np.count_nonzero(fit < _LOOSE)))]
-    pointing, share = directions[loose], share[loose] * 1.001
-    likeness = pointing @ pointing.T
-    np.fill_diagonal(likeness, np.where(masses[loose] > 1, cohesion[loose], 1))
-    close = likeness >= _TIGHT
-    support = close @ share
-    bar = _TIGHT + _LOUDEST * np.minimum(share, 1)  # the more texts a point would bring, the better it must fit
-    sums, was = group_sums(directions, masses, labels), labels[loose]
-    at_home = (close @ (share * np.maximum(fit[loose], 0))) / np.maximum(support, 1e-9) - 0.1 * np.minimum(support, 1)
-    free, untried = np.ones(len(loose), bool), (support >= _SEED_SHARE) & (at_home < novel[loose])
-    for _ in range(_MOST_SEEDS):
-        if not untried.any():
-            break
-        seed = int(np.argmin(np.where(untried, at_home, np.inf)))
-        members = close[seed] & free
-        for _ in range(2):
-            centre = unit(np.minimum(share[members], _LOUDEST) @ pointing[members])
-            rest = sums.copy()
-            add_rows(pointing[members], -masses[loose[members]], was[members], rest)
-            rest[np.linalg.norm(rest, axis=1) < 0.01] = 0
-            rivals = pointing @ unit(rest).T
-            members = free & (pointing @ centre >= np.maximum(rivals.max(axis=1, initial=0), bar))
-        untried &= ~close[seed] & ~members
-        untried[seed] = False
-        shares, weights = share[members], masses[loose[members]]
-        selves = np.minimum(weights, weights**2).sum()  # a text's likeness to itself says nothing
-        coherent = weights @ likeness[np.ix_(members, members)] @ weights - selves >= _COHERENT * (
-            weights.sum() ** 2 - selves
-        )
-        unlike = (unit(rest) @ centre).max(initial=0) * shares.sum() < novel[loose[members]] @ shares
-        if shares.sum() >= 1 and coherent and unlike:
-            free &= ~members
-            labels[loose[members]] = labels.max() + 1

@@ -22,7 +22,7 @@ _popcount: Any = intrinsic(_count_bits)
 
 
 @bare_kernel
-def normalise(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> None:
+def _project_out(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> None:
     """Write each vector, less its part along `background`, at length one."""
     for i in range(len(vectors)):
         vector, result = vectors[i], out[i]
@@ -40,7 +40,7 @@ def normalise(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> N
 def directions(vectors: np.ndarray, background: np.ndarray) -> np.ndarray:
     """Where each vector points, once what the whole stream shares is taken out."""
     out = np.empty_like(vectors)
-    normalise(vectors, background, out)
+    _project_out(vectors, background, out)
     return out
 
 

@@ -166,6 +166,7 @@ def _sum_rows(
     row_ends: np.ndarray,
     table: np.ndarray,
     scales: np.ndarray,
+    normalised: bool,
     vectors: np.ndarray,
 ) -> None:
     for run in range(len(begins)):
@@ -186,6 +187,13 @@ def _sum_rows(
                     b = c = weight = np.float32(0)
                 first, second, third, a, b, c = second, third, row, b, c, weight
         _add_four(vector, table[first], table[second], table[third], table[0], a, b, c, np.float32(0))
+        if normalised:
+            squares = np.float32(1e-20)
+            for d in range(DIMENSIONS):
+                squares += vector[d] * vector[d]
+            inverse = np.float32(1) / np.sqrt(squares)
+            for d in range(DIMENSIONS):
+                vector[d] *= inverse
 
 
 @bare_kernel
@@ -211,15 +219,27 @@ def sum_runs(
     ends: np.ndarray,
     weights: np.ndarray,
     vectors: np.ndarray,
+    normalised: bool = True,
 ) -> None:
     """Write the weighted sum of each run `words[begin:end]` into `vectors`."""
     table = vector_table()
-    _sum_rows(words, begins, ends, weights, vocabulary.rows, vocabulary.row_ends, table.rows, table.scales, vectors)
+    _sum_rows(
+        words,
+        begins,
+        ends,
+        weights,
+        vocabulary.rows,
+        vocabulary.row_ends,
+        table.rows,
+        table.scales,
+        normalised,
+        vectors,
+    )
 
 
 def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
     vectors = np.empty((len(word_ends) - 1, DIMENSIONS), np.float32)
-    sum_runs(vocabulary, words, word_ends[:-1], word_ends[1:], weights, vectors)
+    sum_runs(vocabulary, words, word_ends[:-1], word_ends[1:], weights, vectors, normalised=False)
     return vectors
 
 
