@@ -121,3 +121,9 @@ def test_the_paragraphs_of_a_form_letter_are_no_themes():
         [f"{letter} I have lived here {i} years, not {i + 1}." for i in range(60)] + comments("bus", 20)
     )
     assert counts(summary) == [20, 60]
+
+
+def test_a_meetings_housekeeping_stays_out_of_the_summary():
+    opening = "Welcome to the transport committee on the bus service. I call this meeting on the bus to order."
+    turns = [{"text": text, "author": f"Speaker {i % 3}"} for i, text in enumerate([opening, *comments("bus", 20)])]
+    assert "1" not in {quote.id for quote in summarize(turns).summary}

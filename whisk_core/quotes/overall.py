@@ -31,7 +31,7 @@ _WORDS_A_BREAK = 3  # what it costs a reader to start on one more quote
 _SAME_SOURCE = 0.9  # for each quote already taken from its theme, or where there is only one, from its text
 _SIZE_POWER = 0.1
 _LEFTOVER = 0.9
-_WORST_MERIT = 0.5  # of the best: words are better left unspent than spent on filler
+_WORST_MERIT = 0.6  # of the best: words are better left unspent than spent on filler
 _OPENING_SHARE = 0.2
 
 

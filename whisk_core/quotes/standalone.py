@@ -32,6 +32,12 @@ _CUT_AFTER = 500  # an excerpt this long that ends in mid-sentence was probably 
 # Markup, transcribers' notes, broken speech and tags.
 _CLUTTER = np.isin(np.arange(_ELLIPSIS + 2), list(map(ord, "<{[…#@|\\")))
 
+_HOUSEKEEPING_WORDS = frozenset(("welcome", "order", "floor", "proceed", "move", "item", "participating"))
+_HOUSEKEEPING = re.compile(
+    r"^\W*welcome\b|\bwelcome (?:\w+ )?to (?:the|this|our|today)|\b(?:meeting|come|hearing) to order\b"
+    r"|\bha(?:s|ve) the floor\b|\b(?:now|we'll|will) (?:proceed|move on) (?:to|with)\b|^item \d|participating via",
+    re.IGNORECASE,
+)
 _LEAD = re.compile(r"""(?:[(\["“„«‘'¿¡「『（【《$€£#+~<>≥≤]|(?<![^\s(])[-−.](?!\s)){1,3}\Z|« \Z""")
 _TRAIL = re.compile(r"[\s,;:|–—-]*(?:(?:via )?(?:https?:|www\.|pic\.twitter)|\Z)")
 
@@ -55,7 +61,17 @@ def appraise(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     initials = reading.codes[reading.origins + analysis.sentence_start]
     small = (initials >= ord("a")) & (initials <= ord("z"))
     faults += small * 0.7 * (1 - np.count_nonzero(small) / len(small)) ** 4
+    faults[_housekeeping(reading)] += 2
     return first, np.exp(-faults - 5 * analysis.sentence_signature)
+
+
+def _housekeeping(reading: Reading) -> list[int]:
+    """The sentences that open or run a meeting in words that are innocent one by one."""
+    analysis, found = reading.analysis, []
+    if not _HOUSEKEEPING_WORDS.isdisjoint(analysis.words):
+        telling = np.array([word in _HOUSEKEEPING_WORDS for word in analysis.words])[analysis.word]
+        found = np.unique(reading.sentence[telling]).tolist()
+    return [sentence for sentence in found if _HOUSEKEEPING.search(analysis.sentence(sentence))]
 
 
 @kernel
@@ -103,7 +119,7 @@ def _sum_faults(
                 loose += 0.3 * (at == last) + 0.1 * (cue & SOMEONE > 0)
                 with_noun = at < last and substance[at + 1] > 0 and cue & SOMEONE == 0
                 fault += loose * (0.45 if with_noun else 1.0) * (1.0 if follows or cue & SOMEONE else 0.5)
-            fault += 0.45 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.1 * (cue & PERSONAL > 0)
+            fault += 0.55 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.1 * (cue & PERSONAL > 0)
             fault += 0.08 * (cue & VAGUE > 0) + 0.3 * (at > first and word[at] == word[at - 1])
             said += substance[at] * (0.5 if cue & WEAK else 1.0)
             named += substance[at] > 0
