@@ -34,7 +34,7 @@ _CLUTTER = np.isin(np.arange(_ELLIPSIS + 2), list(map(ord, "<{[…#@|\\")))
 
 _HOUSEKEEPING_WORDS = frozenset(("welcome", "order", "floor", "proceed", "move", "item", "participating"))
 _HOUSEKEEPING = re.compile(
-    r"^\W*welcome\b|\bwelcome (?:\w+ )?to (?:the|this|our|today)|\b(?:meeting|come|hearing) to order\b"
+    r"^\W*welcome\b|\bwelcome (?:\w+ )?to (?:the|this|our|today)|\b(?:meeting|come|hearing)\b.{0,40} to order\W*$"
     r"|\bha(?:s|ve) the floor\b|\b(?:now|we'll|will) (?:proceed|move on) (?:to|with)\b|^item \d|participating via",
     re.IGNORECASE,
 )
