@@ -56,7 +56,8 @@ def test_workers_join_freeze_and_leave(running, load):
     faults.audit(running, load.sent)
 
 
-def test_broker_restart(running, load):
+def test_broker_restart(running, load, caplog):
+    caplog.set_level("CRITICAL", "kafka")
     with load:
         load.wait_until_flowing()
         faults.restart_broker(running)

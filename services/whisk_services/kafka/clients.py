@@ -6,7 +6,13 @@ from collections import deque
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import AuthorizationError, KafkaError, SaslAuthenticationFailedError, UnsupportedSaslMechanismError
+from kafka.errors import (
+    AuthorizationError,
+    KafkaError,
+    KafkaTimeoutError,
+    SaslAuthenticationFailedError,
+    UnsupportedSaslMechanismError,
+)
 
 from whisk_schemas.errors import WhiskError
 from whisk_services.kafka.connection import Connection
@@ -62,8 +68,21 @@ def new_consumer(connection: Connection, **settings: Any) -> KafkaConsumer:
 
 def new_producer(connection: Connection, **settings: Any) -> KafkaProducer:
     """Idempotent, and acknowledged by all replicas."""
-    defaults = {"allow_auto_create_topics": False, "metrics_enabled": False, "batch_size": 131_072}
+    defaults = {
+        "allow_auto_create_topics": False,
+        "metrics_enabled": False,
+        "batch_size": 131_072,
+        "retry_backoff_ms": 20,
+    }
     return KafkaProducer(**_shared(connection) | defaults | settings)
+
+
+def close_producer(producer: KafkaProducer) -> None:
+    """Give up whatever it has not sent."""
+    try:
+        producer.close(timeout=0)
+    except KafkaTimeoutError:  # `close` raises before it has stopped its thread.
+        producer._sender.force_close()
 
 
 def refuse_if_forbidden(error: BaseException) -> None:

@@ -114,7 +114,7 @@ class Monitor:
                         self._note(None)
                         self._closed.wait(LOOK_SECONDS)
             except (KafkaError, WhiskError) as error:
-                self._note(f"cannot reach Kafka at {self._connection.kafka}: {error}")
+                self._note(f"cannot reach Kafka at {self._connection.kafka} ({type(error).__name__})")
                 self._closed.wait(1)
 
     def _look(self, admin: KafkaAdminClient) -> None:

@@ -5,6 +5,7 @@ in a service's input stands alone: a sender that dies half-way leaves nothing to
 """
 
 import time
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -38,7 +39,9 @@ def header(message: Any, name: str) -> bytes | None:
 class Sender:
     """Writes to whisk's topics, always choosing the partition by stream. Nothing is safe until `flush` returns."""
 
-    def __init__(self, producer: KafkaProducer, topics: Topics) -> None:
+    def __init__(self, producer: KafkaProducer, topics: Topics, patience: float = float("inf")) -> None:
+        """`patience` is how many seconds `flush` waits with no progress, if less than the producer's own limit."""
+        self._patience = patience
         self.producer = producer
         self._topics = topics
         self._deliveries: list[Any] = []
@@ -69,6 +72,7 @@ class Sender:
             self.send_bytes(PARTS, partition, stream.encode(), value[start : start + MAX_VALUE_BYTES], None)
             for start in range(0, len(value), MAX_VALUE_BYTES)
         ]
+        self.flush()
         return POINTER_HEADER, wire.encode(Pointer(partition, [each.get().offset for each in deliveries]))
 
     def dead_letter(
@@ -92,8 +96,13 @@ class Sender:
 
     def flush(self) -> None:
         deliveries, self._deliveries = self._deliveries, []
-        self.producer.flush()
         for delivery in deliveries:
+            deadline = time.monotonic() + self._patience
+            while not delivery.is_done:
+                if time.monotonic() > deadline:
+                    raise KafkaTimeoutError(f"nothing was delivered for {self._patience} s")
+                with suppress(KafkaTimeoutError):
+                    self.producer.flush(0.5)
             delivery.get()  # `flush` alone does not raise when a record was refused
 
 

@@ -5,19 +5,21 @@ A shard works in memory and shows nothing until `_Owner._commit`. After any doub
 """
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from concurrent.futures import Future, wait
+from contextlib import closing
 from typing import Any, Protocol
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from whisk_schemas import wire
 from whisk_schemas.errors import FormatError, WhiskError
 from whisk_schemas.transport import Position
-from whisk_services.kafka.clients import new_consumer, new_producer, refuse_if_forbidden
+from whisk_services.kafka.clients import close_producer, new_consumer, new_producer, refuse_if_forbidden
 from whisk_services.kafka.monitor import RESTORES
 from whisk_services.kafka.records import Reader, Sender
 from whisk_services.kafka.service import Service
@@ -28,6 +30,7 @@ from whisk_services.metrics import STATE_BYTES
 log = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 2  # the longest that input with nothing to show waits for its commit
+STALL_SECONDS = 8  # a producer that loses its broker inside a transaction may never go on, so it is replaced
 _POLL_MS = 50
 _POSITION: Key = ("", "kafka/position")
 
@@ -60,8 +63,10 @@ class _Owner:
         self._service = service
         self._topic = service.topics[kind]
         self._partition = partition
-        self._producer = new_producer(service.connection, transactional_id=f"{service.group}.{partition.partition}")
-        self._sender = Sender(self._producer, service.topics)
+        self._producer = new_producer(
+            service.connection, transactional_id=f"{service.group}.{partition.partition}", max_block_ms=15_000
+        )
+        self._sender = Sender(self._producer, service.topics, STALL_SECONDS)
         self._unreadable: list[tuple[Any, str]] = []
         self._committed = 0
         self._commit_by = 0.0
@@ -125,18 +130,33 @@ class _Owner:
         self._sender.flush()
         # The stored position is the one that counts. The group's copy shows lag, and fences a worker that has left.
         offsets = {self._partition: OffsetAndMetadata(offset, "", -1)}
-        self._producer.send_offsets_to_transaction(offsets, consumer.group_metadata())
-        self._producer.commit_transaction()
+        _unless_stalled(self._producer.send_offsets_to_transaction, offsets, consumer.group_metadata())
+        _unless_stalled(self._producer.commit_transaction)
         self._committed = offset
 
     def close(self) -> None:
         if self._shard:
             self._shard.close()
-        with suppress(KafkaError):
-            self._producer.close(timeout=1)
+        close_producer(self._producer)
 
     def __str__(self) -> str:
         return f"{self._service.stage} partition {self._partition.partition}"
+
+
+def _unless_stalled(call: Callable[..., None], *arguments: Any) -> None:
+    """For the producer's calls that take no time limit."""
+    done: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(call(*arguments))
+        except Exception as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    if not wait([done], STALL_SECONDS).done:
+        raise KafkaTimeoutError(f"no answer to {call.__name__} for {STALL_SECONDS} s")
+    done.result()
 
 
 class _Revocations(ConsumerRebalanceListener):

@@ -78,7 +78,8 @@ async def serve(service: Service, settings: Settings, data: Path, access: Access
     with claim, Store(folder) as store:
         async with serving(store, KafkaBackend(service, settings), access, any_port=any_port) as url:
             log.info("publisher: the page and API are at %s, with their texts in %s", url, folder)
-            await asyncio.to_thread(Mirror(service, store).run)
+            with ThreadPoolExecutor(1, "whisk-mirror") as thread:
+                await asyncio.wrap_future(thread.submit(Mirror(service, store).run))
 
 
 def _claim_folder(service: Service, data: Path) -> tuple[Path, FileLock]:

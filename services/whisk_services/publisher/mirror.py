@@ -1,6 +1,8 @@
 """Fills a publisher's store with every stream's texts, summaries and events, so that any publisher can answer."""
 
 import logging
+import os
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
@@ -34,6 +36,8 @@ class Mirror:
         self._held: dict[str, list[Any]] = defaultdict(list)
 
     def run(self) -> None:
+        if sys.platform == "linux":  # where this affects one thread: on a busy machine, counts and quotes come first
+            os.nice(10)
         consumer = new_consumer(self._service.connection, fetch_max_wait_ms=100, max_partition_fetch_bytes=2 << 20)
         with closing(consumer), closing(self._reader):
             self._resume(consumer)

@@ -22,7 +22,7 @@ from whisk_services.publisher.fitting import shortened
 STAGE = "publisher"
 # Counts wait this long for the quotes of the same tick. After that they go out with the quotes at hand.
 FRESH_QUOTES_SECONDS = 0.5
-FIRST_QUOTES_SECONDS = 5  # for a stream that has no quotes or labels at all yet
+FIRST_QUOTES_SECONDS = 20  # while most texts are in themes with no quotes or label at all; a cold worker is slow
 _THEMES, _PUBLICATION = "themes", "publication"  # names of pieces; a theme's candidates go by its id
 
 
@@ -40,7 +40,8 @@ class _Stream:
         found = self.candidates
         if all(theme in found and found[theme].version >= each.job for theme, each in self.quoted().items()):
             return True
-        return waited >= (FRESH_QUOTES_SECONDS if self.publication.version else FIRST_QUOTES_SECONDS)
+        bare = sum(each.count for theme, each in self.quoted().items() if theme not in found)
+        return waited >= (FIRST_QUOTES_SECONDS if 2 * bare > self.themes.counts.received else FRESH_QUOTES_SECONDS)
 
 
 class PublisherShard:
