@@ -1,7 +1,8 @@
 # One image for every service. From the repository's root: docker build -f deploy/Dockerfile -t whisk .
 FROM python:3.11-slim AS build
 COPY . /source
-RUN python -m venv /opt/whisk && /opt/whisk/bin/pip install --no-cache-dir --only-binary :all: "/source[kafka]"
+RUN python -m venv /opt/whisk && /opt/whisk/bin/pip install --no-cache-dir --only-binary :all: \
+    --constraint /source/deploy/constraints.txt "/source[kafka]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home whisk && install -d -o whisk -g whisk /data

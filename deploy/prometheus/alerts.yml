@@ -18,7 +18,7 @@ groups:
         annotations:
           summary: The {{ $labels.stage }} is not catching up with its input; add workers.
       - alert: WhiskSummariesLate
-        expr: histogram_quantile(0.99, sum by (le) (rate(whisk_summary_delay_seconds_bucket[5m]))) > 10
+        expr: histogram_quantile(0.99, sum by (le) (rate(whisk_publish_delay_seconds_bucket[5m]))) > 10
         for: 10m
         labels: { severity: warning }
         annotations:

@@ -9,7 +9,7 @@ TEXTS_OUT = Counter("whisk_texts_out", "Texts that a stage has passed on or stor
 TEXTS_REJECTED = Counter("whisk_texts_rejected", "Texts that a stage could not use", ["stage"])
 STAGE_SECONDS = Histogram("whisk_stage_seconds", "Time that a stage spent on one record", ["stage"], buckets=_SECONDS)
 SUMMARY_DELAY = Histogram(
-    "whisk_summary_delay_seconds", "Time from a text's arrival to the summary that counts it", buckets=_SECONDS
+    "whisk_publish_delay_seconds", "Time from a text's arrival to the summary that counts it", buckets=_SECONDS
 )
 STREAMS = Gauge("whisk_streams", "Streams that have a summary")
 THEMES = Gauge("whisk_themes", "Themes in all streams")

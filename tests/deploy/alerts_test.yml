@@ -9,9 +9,9 @@ tests:
       - { series: 'whisk_healthy{stage="ingest"}', values: 1x5 stale }
       - { series: 'whisk_lag_records{stage="traverser"}', values: 0+500x40 }
       - { series: 'whisk_lag_records{stage="preprocessor"}', values: 90000-500x40 }
-      - { series: 'whisk_summary_delay_seconds_bucket{le="10"}', values: 0+1x40 }
-      - { series: 'whisk_summary_delay_seconds_bucket{le="30"}', values: 0+9x40 }
-      - { series: 'whisk_summary_delay_seconds_bucket{le="+Inf"}', values: 0+9x40 }
+      - { series: 'whisk_publish_delay_seconds_bucket{le="10"}', values: 0+1x40 }
+      - { series: 'whisk_publish_delay_seconds_bucket{le="30"}', values: 0+9x40 }
+      - { series: 'whisk_publish_delay_seconds_bucket{le="+Inf"}', values: 0+9x40 }
       - { series: whisk_dead_letters_total, values: 0+10x40 }
       - { series: 'whisk_texts_in_total{stage="preprocessor"}', values: 0+100x40 }
       - { series: 'whisk_texts_rejected_total{stage="extractor"}', values: 0+1x40 }

@@ -86,12 +86,17 @@ def compact(pipeline, kind):
     admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, pipeline.topics[kind].name, eager)])
     admin.close()
 
-    def first_offsets():
+    def records():
         time.sleep(0.5)
-        return {message.partition: message.offset for message in reversed(pipeline.read(kind))}
+        return {(message.partition, message.offset) for message in pipeline.read(kind)}
 
-    before = first_offsets()
-    wait_for(lambda: all(first > before.get(each, -1) for each, first in first_offsets().items()), "compaction")
+    def compacted():
+        now = records()
+        in_use, thinned = ({partition for partition, _ in each} for each in (now - before, before - now))
+        return in_use and in_use <= thinned
+
+    before = records()
+    wait_for(compacted, "compaction")
 
 
 def audit(pipeline, sent, redelivered=0):

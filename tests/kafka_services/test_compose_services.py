@@ -41,7 +41,8 @@ def test_the_compose_commands_fill_every_panel_of_the_dashboard(pipeline):
     (pipeline.folder / "prometheus.yml").write_text(yaml.safe_dump(settings))
     shutil.copy(ROOT / "deploy/prometheus/alerts.yml", pipeline.folder)
     pipeline.spawn(
-        "prometheus", "prometheus", "--config.file=prometheus.yml", f"--web.listen-address=127.0.0.1:{prometheus_port}"
+        *("prometheus", "prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=metrics"),
+        f"--web.listen-address=127.0.0.1:{prometheus_port}",
     )
 
     workers = {stage: start(stage, port) for stage, port in zip(STAGES, ports, strict=False)}

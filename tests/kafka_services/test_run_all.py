@@ -221,7 +221,7 @@ def test_metrics_name_no_stream(whisk, town):
         assert whisk.all.metric("whisk_stage_seconds_count", stage, stage=stage) > 0
         assert "town" not in http(whisk.all.monitor(stage) + "/metrics")[1]
     assert whisk.all.metric("whisk_state_bytes", "clusterer") > 0
-    assert whisk.all.metric("whisk_summary_delay_seconds_count", "publisher") > 0
+    assert whisk.all.metric("whisk_publish_delay_seconds_count", "publisher") > 0
     wait_for(lambda: whisk.all.metric("whisk_themes", "publisher") > 0, "the themes")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whisk_schemas.errors import WhiskError
+from whisk_services.allocator import reuse_freed_memory
 from whisk_services.cli.flags import add_settings, settings_from
 from whisk_services.cli.kafka_flags import add_connection_flags, add_service_flags, connection_from
 from whisk_services.kafka.supervisor import supervise
@@ -62,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
 
     from whisk_services.kafka.service import run_service
 
+    reuse_freed_memory()
     metrics = args.metrics_host, args.metrics_port
     run_service(args.stage, connection, args.partitions, args.replication, metrics, partial(_run_stage, args=args))
     return 0

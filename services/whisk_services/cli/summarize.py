@@ -1,7 +1,6 @@
 """`whisk summarize`: a file is a stream that ends."""
 
 import argparse
-import ctypes
 import signal
 import sys
 import threading
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.stages import Prepared
+from whisk_services.allocator import reuse_freed_memory
 from whisk_services.cli.flags import add_settings, check_graph_settings, settings_from
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.cli.messages import Progress
@@ -23,7 +23,6 @@ from whisk_services.reports import FORMATS, write_report
 if TYPE_CHECKING:
     from whisk_services.file_run import FileRun
 
-_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3  # from malloc.h
 _UPDATE_SECONDS = 0.5
 _UPDATE_SHARE = 4  # a busy pipe spends at most a fifth of its time on updates
 
@@ -52,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     from whisk_core.preprocess import preprocess
     from whisk_services.file_run import FileRun
 
-    _reuse_freed_memory()
+    reuse_freed_memory()
     file_run = FileRun(settings, args.query, keep_texts=args.format == "html" or bool(args.texts))
     prepare = partial(preprocess, settings=settings)
     if args.live:
@@ -109,13 +108,6 @@ def _stop_requests() -> Iterator[threading.Event]:
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)
-
-
-def _reuse_freed_memory() -> None:
-    """Each batch makes arrays of some megabytes. glibc would return each to the system and fault the next in anew."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for option, size in ((_TRIM_THRESHOLD, 256 << 20), (_TOP_PAD, 64 << 20), (_MMAP_THRESHOLD, 32 << 20)):
-            mallopt(option, size)
 
 
 def _check_output(path: Path, inputs: list[str]) -> None:

@@ -143,9 +143,9 @@ class _Owner:
         return f"{self._service.stage} partition {self._partition.partition}"
 
 
-def _unless_stalled(call: Callable[..., None], *arguments: Any) -> None:
+def _unless_stalled(call: Callable[..., object], *arguments: Any) -> None:
     """For the producer's calls that take no time limit."""
-    done: Future[None] = Future()
+    done: Future[object] = Future()
 
     def run() -> None:
         try:
