@@ -36,10 +36,8 @@ class Board(msgspec.Struct):
 
     def themes_of(self, points: np.ndarray) -> np.ndarray:
         """The announced theme of each point id."""
-        known = len(self.theme_of_point)
-        return np.append(self.theme_of_point, np.int32(UNTHEMED))[
-            np.where(points < 0, known, np.minimum(points, known))
-        ]
+        unknown = max(int(points.max(initial=0)) + 1 - len(self.theme_of_point), 0) - WAITING  # and the negative ids
+        return np.pad(self.theme_of_point, (0, unknown), constant_values=UNTHEMED)[points]
 
     def regroup(self, model: Model, steering: Steering, in_slot: Tally) -> dict[int, int | None]:
         """Give the model's slots their lasting groups. Returns the theme that each new one split from."""
@@ -71,9 +69,9 @@ class Board(msgspec.Struct):
         moved = np.append(fresh != self.themes_of(np.arange(len(fresh))), [False] * -WAITING)  # for the negative ids
         first_new = int(ledger.row_of(ledger.shown))
         old = np.flatnonzero(moved[points[: first_new if moved[: len(self.theme_of_point)].any() else 0]])
-        rows = np.concatenate([old, np.arange(first_new, len(points))])
+        seqs, points = (np.concatenate([column[old], column[first_new:]]) for column in (ledger.rows["seq"], points))
         self.theme_of_point, ledger.shown = fresh, ledger.next_seq
-        return Assignments(self.stream, self.version, ledger.rows["seq"][rows], self.themes_of(points[rows]))
+        return Assignments(self.stream, self.version, seqs, self.themes_of(points))
 
     def changes(
         self, model: Model, steering: Steering, themes: list[ThemeCounts], parents: dict[int, int | None]
