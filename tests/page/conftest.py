@@ -11,7 +11,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")  # Playwright holds an event loop open, which would break later tests
 def browser():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium")
     if not path:
@@ -33,7 +33,7 @@ def page(browser):
     assert faults == []
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     running = Server(tmp_path_factory.mktemp("page") / "data", "--themes", "3")
     yield running

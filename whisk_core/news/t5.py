@@ -37,7 +37,7 @@ def load_model(name: str) -> Model:
         import ctranslate2
         from huggingface_hub import hf_hub_download
     except ImportError:
-        raise WhiskError("generated sentences need an extra: pip install 'whisk-stream[abstractive]'") from None
+        raise WhiskError("generated sentences need an extra: pip install '.[abstractive]'") from None
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 

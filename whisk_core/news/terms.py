@@ -67,7 +67,7 @@ def lemmatizer() -> Callable[[str, str], str]:
         from simplemma import lemmatize
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
     except ImportError:
-        raise WhiskError("lemmas need an extra: pip install 'whisk-stream[lemmas]'") from None
+        raise WhiskError("lemmas need an extra: pip install '.[lemmas]'") from None
     return lambda word, language: lemmatize(word, language).lower() if language in SUPPORTED_LANGUAGES else word
 
 

@@ -66,6 +66,18 @@ def new_consumer(connection: Connection, **settings: Any) -> KafkaConsumer:
     return KafkaConsumer(**_shared(connection) | defaults | settings)
 
 
+def poll_group(consumer: KafkaConsumer, timeout_ms: int) -> dict[Any, list[Any]]:
+    """Poll as a member of a group.
+
+    When a rejoin that new metadata set off outlasts one poll, kafka-python forgets it: the member stops its
+    heartbeats, is expelled and never comes back. Asking for the rejoin makes the next poll see it through.
+    """
+    polled = consumer.poll(timeout_ms)
+    if consumer._coordinator.rejoining:
+        consumer._coordinator.request_rejoin()
+    return polled
+
+
 def new_producer(connection: Connection, **settings: Any) -> KafkaProducer:
     """Idempotent, and acknowledged by all replicas."""
     defaults = {

@@ -19,7 +19,7 @@ from kafka.errors import KafkaError, KafkaTimeoutError
 from whisk_schemas import wire
 from whisk_schemas.errors import FormatError, WhiskError
 from whisk_schemas.transport import Position
-from whisk_services.kafka.clients import close_producer, new_consumer, new_producer, refuse_if_forbidden
+from whisk_services.kafka.clients import close_producer, new_consumer, new_producer, poll_group, refuse_if_forbidden
 from whisk_services.kafka.monitor import RESTORES
 from whisk_services.kafka.records import Reader, Sender
 from whisk_services.kafka.service import Service
@@ -195,7 +195,7 @@ def run_shards(service: Service, kind: str, record_type: Any, restore: Restore) 
         consumer.subscribe([name], listener=revoked)
         leaving = False
         while not leaving:
-            polled = consumer.poll(_POLL_MS)
+            polled = poll_group(consumer, _POLL_MS)
             leaving = service.stopping.is_set()
             while revoked.partitions:
                 release(revoked.partitions.pop())
