@@ -126,7 +126,7 @@ def test_lemmas_join_forms_that_stems_do_not():
 
 def test_a_missing_extra_is_named_before_any_text_is_read(monkeypatch):
     monkeypatch.setitem(sys.modules, "simplemma", None)
-    with pytest.raises(WhiskError, match=r"whisk-stream\[lemmas\]"):
+    with pytest.raises(WhiskError, match=r"\.\[lemmas\]"):
         Whisk(method="lexrank", lemmas=True)
 
 
