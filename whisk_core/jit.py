@@ -46,13 +46,11 @@ def kernel(function: Callable[..., Any]) -> Any:
     return _compile(function)
 
 
-def vector_kernel(function: Callable[..., Any]) -> Any:
-    """Compile, letting sums be reordered so that they use vector instructions."""
-    return _compile(function, fastmath=_REORDER)
-
-
 def bare_kernel(function: Callable[..., Any]) -> Any:
-    """A `vector_kernel` that makes no arrays. Without their reference counts, calls cost nothing and compile sooner."""
+    """Compile a loop that makes no arrays, letting sums be reordered so that they use vector instructions.
+
+    Without reference counts, calls cost nothing and compile sooner.
+    """
     return _compile(function, fastmath=_REORDER, _nrt=False, forceinline=True)
 
 

@@ -68,6 +68,10 @@ class Summary(msgspec.Struct):
     merged: dict[int, int] = {}  # the id of a merged theme leads to its survivor
     format: int = 1
 
+    def all_quotes(self) -> list[Quote]:
+        """The overall quotes, then the unthemed ones, then each theme's."""
+        return [*self.summary, *self.unthemed, *(quote for theme in self.themes for quote in theme.quotes)]
+
 
 class Event(msgspec.Struct):
     """A change to a theme. `number` counts a stream's events from 1."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import BinaryIO
 
 import msgspec
@@ -55,17 +56,12 @@ class FileRun:
             outcome = self.engine.apply(Tick(stream, now))
             self._spool = self._spool and self._spool.without(stream, outcome.removed)
             events += outcome.events
-            summaries += full_summaries(self.engine, stream, lambda name=stream: self._batches(name), self._queries)  # type: ignore[misc]
+            summaries += full_summaries(self.engine, stream, partial(self._batches, stream), self._queries)
         return summaries, events
 
     def sources(self, summaries: Sequence[Summary]) -> dict[tuple[str, str], str]:
         """The whole of each quoted text, by stream and id."""
-        quoted = {
-            (summary.stream, quote.id)
-            for summary in summaries
-            for quotes in (summary.summary, summary.unthemed, *(theme.quotes for theme in summary.themes))
-            for quote in quotes
-        }
+        quoted = {(summary.stream, quote.id) for summary in summaries for quote in summary.all_quotes()}
         return {
             (stream, excerpt.source.id or ""): excerpt.source.text
             for stream in dict.fromkeys(summary.stream for summary in summaries)

@@ -69,10 +69,6 @@ class Clusterer:
         ledger = self._stream(stream).model.ledger
         return ledger.ids(ledger.row_of(seqs))
 
-    def seq(self, stream: str, text_id: str) -> int | None:
-        ledger = self._stream(stream).model.ledger
-        return int(ledger.rows["seq"][row]) if (row := ledger.find(text_id)) >= 0 else None
-
     def assignments(self, stream: str) -> Assignments:
         """Every kept text's theme, as of the last tick."""
         return self._stream(stream).assignments()

@@ -25,12 +25,7 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 def write_html(summaries: Sequence[Summary], out: TextIO, sources: Mapping[tuple[str, str], str]) -> None:
     shared = [_fit_to_share(summary) for summary in summaries]
-    quoted = dict.fromkeys(
-        (summary.stream, quote.id)
-        for summary in shared
-        for quotes in (summary.summary, summary.unthemed, *(theme.quotes for theme in summary.themes))
-        for quote in quotes
-    )
+    quoted = dict.fromkeys((summary.stream, quote.id) for summary in shared for quote in summary.all_quotes())
     data = {"summaries": shared, "sources": [(*key, sources[key]) for key in quoted if key in sources]}
     embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     script = _with_imports("saved.js", set())

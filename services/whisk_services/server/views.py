@@ -97,7 +97,7 @@ class Views:
         )
 
     def _report(self, summary: Summary, format: str) -> str:
-        quotes = [*summary.summary, *summary.unthemed, *(each for theme in summary.themes for each in theme.quotes)]
+        quotes = summary.all_quotes()
         with self._store.read() as reader:
             found = reader.find(summary.stream, (each.id for each in quotes)) if format == "html" else {}
         out = io.StringIO()
