@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 SESSION_SECONDS = 6  # the least that a broker allows by default: a dead worker is replaced after this long
 HEARTBEAT_SECONDS = 1
 _REMINDER_SECONDS = 30
+_HANG_UPS_TO_REFUSAL = 3
 
 
 class _Causes(logging.Handler):
@@ -112,7 +113,7 @@ def connect(connection: Connection) -> KafkaAdminClient:
     """Wait until a broker answers, saying why it does not. Wrong credentials or certificates end the wait."""
     started = time.monotonic()
     remind_at = started
-    seconds = 1
+    seconds, hang_ups = 1, 0
     while True:
         _causes.errors.clear()
         try:
@@ -125,6 +126,13 @@ def connect(connection: Connection) -> KafkaAdminClient:
                 raise WhiskError(f"Kafka at {connection.kafka} refused the user {connection.sasl_user!r}: {cause}")
             if "CERTIFICATE_VERIFY_FAILED" in str(cause):
                 raise WhiskError(f"cannot trust Kafka at {connection.kafka}: {cause}; name its authority with --tls-ca")
+        # A broker often hangs up on a wrong password before the client has read why.
+        hang_ups = hang_ups + 1 if "socket disconnected" in str(causes[0]) else 0
+        if connection.sasl_user and hang_ups >= _HANG_UPS_TO_REFUSAL:
+            raise WhiskError(
+                f"Kafka at {connection.kafka} refused the user {connection.sasl_user!r}: it keeps closing the "
+                "connection; check the password, and whether it needs TLS"
+            )
         now = time.monotonic()
         if connection.connect_timeout is not None and now - started >= connection.connect_timeout:
             raise WhiskError(f"{problem}; check that it runs, and whether it needs TLS or SASL")
