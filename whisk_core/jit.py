@@ -4,11 +4,14 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 
 T = TypeVar("T")
 _REORDER = {"reassoc", "contract", "nsz"}
@@ -33,25 +36,44 @@ class _CompileNotice(event.Listener):
 event.register("numba:compile", _CompileNotice())
 
 
-def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # no folder can be written, so compile on each run
-        return numba.njit(function, **options)
+class _QuickCache(FunctionCache):
+    """numba loads its whole compiler before it opens a cached function. Code that makes no arrays needs none of it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba watches only the function's own file, though the code of those that it calls is compiled into it.
+        return super()._index_key(signature, codegen), *sorted(map(os.path.getmtime, _sources(self._py_func)))
+
+
+def _sources(function: Callable[..., Any]) -> set[str]:
+    named = map(function.__globals__.get, function.__code__.co_names)
+    called = [each.py_func for each in named if isinstance(each, Dispatcher)]
+    return {function.__code__.co_filename}.union(*map(_sources, called))
+
+
+def _compile(function: Callable[..., Any], cache_type: type[FunctionCache], **options: Any) -> Any:
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    with suppress(RuntimeError):  # no folder can be written, so compile on each run
+        compiled._cache = cache_type(function)
+    return compiled
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile with exact floating-point order."""
-    return _compile(function)
+    """Compile a loop that makes no arrays, with exact floating-point order. It needs no reference counts."""
+    return _compile(function, _QuickCache, _nrt=False)
 
 
 def bare_kernel(function: Callable[..., Any]) -> Any:
-    """Compile a loop that makes no arrays, letting sums be reordered so that they use vector instructions.
+    """As `kernel`, but inlined into its callers, and letting sums be reordered so that they use vector instructions."""
+    return _compile(function, _QuickCache, _nrt=False, fastmath=_REORDER, forceinline=True)
 
-    Without reference counts, calls cost nothing and compile sooner.
-    """
-    return _compile(function, fastmath=_REORDER, _nrt=False, forceinline=True)
+
+def allocating_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that makes arrays. The first that a process calls takes a quarter of a second to load."""
+    return _compile(function, FunctionCache)
 
 
 def thread_count() -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from whisk_core.jit import kernel
+from whisk_core.jit import allocating_kernel
 from whisk_core.news.entities import KINDS, find_entities
 from whisk_core.news.ranking import Ranker
 from whisk_core.news.sentences import Sentences, sample_of, whole_job
@@ -50,7 +50,7 @@ def score(sentences: Sentences) -> np.ndarray:
     return tags + chances + 1e-6 * _keyword_ranks(sentences)
 
 
-@kernel
+@allocating_kernel
 def decode(emissions: np.ndarray, transitions: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Viterbi's tags, and the chance of the second state by forward and backward sums. `starts` begin new chains."""
     count = len(emissions)
