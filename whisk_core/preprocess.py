@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from whisk_core.text.passages import SKETCH_BYTES, find_passages, hash_contents
-from whisk_core.text.scan import scan
-from whisk_core.text.table import vocabulary_of
+from whisk_core.text.lexicon import read_passages
 from whisk_core.text.word_lists import PLACEHOLDERS
 from whisk_schemas.inputs import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Rejection, Text, Texts
 from whisk_schemas.settings import Settings
@@ -34,23 +32,10 @@ def preprocess(batch: Texts, settings: Settings) -> Prepared:
 
 def prepare(batch: Texts) -> Prepared:
     """The arrays of a batch, with no filter, extension or encoder."""
-    count = len(batch.texts)
-    scanned = scan(_without_placeholders(batch.texts))
-    content = np.empty(count, np.uint64)
-    hash_contents(scanned.codes, scanned.starts, content)
-    fingerprint, sketch = content.copy(), np.zeros((count, SKETCH_BYTES), np.uint8)
-    passage_ends, word_ends = np.zeros(count + 1, np.int32), np.zeros(len(scanned.sentences) + 1, np.int32)
-    spans, words = np.empty((len(scanned.sentences), 2), np.int32), np.empty(len(scanned.tokens), np.int32)
-    find_passages(
-        *(scanned.starts, scanned.tokens, scanned.sentences, scanned.sentence_ends),
-        *(scanned.languages, scanned.keys, scanned.traits),
-        *(fingerprint, sketch, passage_ends, spans, word_ends, words),
-        *(np.zeros(len(scanned.keys), np.int32), np.zeros(SKETCH_BYTES, np.int64)),
-    )
-    passages = passage_ends[-1]
+    found, vocabulary = read_passages(_without_placeholders(batch.texts))
     return Prepared(
-        *(batch, content, fingerprint, sketch, passage_ends, spans[:passages], word_ends[: passages + 1]),
-        *(words[: word_ends[passages]], vocabulary_of(scanned)),
+        *(batch, found.content, found.fingerprint, found.sketch, found.passage_ends, found.spans, found.word_ends),
+        *(found.words, vocabulary),
     )
 
 

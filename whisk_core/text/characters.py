@@ -12,6 +12,7 @@ from whisk_core.jit import bare_kernel
 # Kinds up to MARK continue a word.
 LOWER, UPPER, DIGIT, MARK, HAN, KATAKANA, HIRAGANA, EMOJI, JOINER, SPACE, NEWLINE, TERMINAL, CLOSER, OTHER = range(14)
 LAST = 0x1FFFF  # later code points are looked up as this one
+PADDING = 16  # line ends after the last text, so that a kernel may look this far ahead
 _FOLD_BITS = 24
 FOLD_MASK = (1 << _FOLD_BITS) - 1
 
@@ -69,7 +70,7 @@ def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """All the texts in one array, each followed by a line end, and the offset at which each starts."""
     starts = np.zeros(len(texts) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1, out=starts[1:])
-    return np.frombuffer("\n".join([*texts, "\n\n\n"]).encode("utf-32-le", "surrogatepass"), np.uint32), starts
+    return np.array(["\n".join([*texts, "\n" * PADDING])]).view(np.uint32), starts
 
 
 @bare_kernel

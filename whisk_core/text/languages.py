@@ -1,4 +1,4 @@
-"""What is known of each word in each language, and which language a text is in."""
+"""What is known of each word in each language."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,10 +6,8 @@ from functools import cache
 import numpy as np
 
 from whisk_core.hashing import KeyTable
-from whisk_core.jit import bare_kernel
 from whisk_core.text import word_lists
-from whisk_core.text.characters import HAN, HIRAGANA, KATAKANA, word_keys
-from whisk_core.text.tokens import KIND, WORD
+from whisk_core.text.characters import word_keys
 
 # A tie goes to the earlier language.
 _NAMES = {
@@ -23,8 +21,6 @@ LANGUAGES = tuple(_NAMES)
 UNDECIDED, ENGLISH, CHINESE, JAPANESE = range(-1, 3)
 
 # A word's traits: one bit for each language in which it is a stop word, then these.
-_LANGUAGE_COUNT = len(LANGUAGES)
-_ANY_LANGUAGE = (1 << _LANGUAGE_COUNT) - 1
 SILENT, NEGATION, STANCE, TITLE, ABBREVIATION, BEFORE_NUMBER, BEFORE_ORDINAL, SIGN_OFF, CLOSING, PARTICLE = (
     1 << bit for bit in range(40, 50)
 )
@@ -75,32 +71,3 @@ def particle_table() -> np.ndarray:
     table = np.zeros(0x10000, np.bool_)
     table[list(map(ord, word_lists.HAN_PARTICLES))] = True
     return table
-
-
-@bare_kernel
-def find_languages(
-    tokens: np.ndarray, token_ends: np.ndarray, traits: np.ndarray, votes: np.ndarray, languages: np.ndarray
-) -> None:
-    """A text's script names its language, or else its stop words vote. One foreign word is not enough."""
-    for text in range(len(languages)):
-        english = foreign = han = kana = 0
-        for i in range(token_ends[text], token_ends[text + 1]):
-            stop_in = traits[tokens[i, WORD]] & _ANY_LANGUAGE
-            english += stop_in & 1
-            foreign += (stop_in > 0) & (stop_in & 1 == 0)
-            han += tokens[i, KIND] == HAN
-            kana += (tokens[i, KIND] == HIRAGANA) | (tokens[i, KIND] == KATAKANA)
-        best = ENGLISH
-        if han + kana > english + foreign:
-            best = JAPANESE if kana * 10 > han else CHINESE
-        elif foreign * 2 > english:
-            for language in range(_LANGUAGE_COUNT):
-                votes[language] = 0
-            for i in range(token_ends[text], token_ends[text + 1]):
-                for language in range(_LANGUAGE_COUNT):
-                    votes[language] += (traits[tokens[i, WORD]] >> language) & 1
-            votes[ENGLISH] += 1
-            for language in range(_LANGUAGE_COUNT):
-                if votes[language] > votes[best]:
-                    best = language
-        languages[text] = UNDECIDED if best == ENGLISH and english <= foreign else best

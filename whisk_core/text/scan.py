@@ -1,23 +1,18 @@
-"""One pass over a batch of texts: tokens, words, sentences and languages, as arrays."""
+"""One pass over a batch of texts. Each text is finished while it is still in the processor's nearest cache."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from whisk_core.hashing import table_size
-from whisk_core.text.characters import HIRAGANA, character_table, code_points
-from whisk_core.text.languages import (
-    LANGUAGES,
-    NEGATION,
-    PARTICLE,
-    SILENT,
-    find_languages,
-    particle_table,
-    trait_table,
-)
+from whisk_core.jit import bare_kernel
+from whisk_core.text.characters import character_table, code_points
+from whisk_core.text.chunks import Chunks, room_for_chunks, tokens_by_chunk
+from whisk_core.text.passages import Passages, find_passages, room_for_passages
 from whisk_core.text.sentences import find_sentences, mark_signatures
-from whisk_core.text.tokens import find_tokens
+from whisk_core.text.voting import BALLOTS, language_of
+from whisk_core.text.words import Words, room_for_words
 
 
 @dataclass(frozen=True)
@@ -36,40 +31,68 @@ class Scan:
     traits: np.ndarray  # a word: bits in text.languages
 
 
+class Found(NamedTuple):
+    """The columns of a `Scan` that go by text, with room to spare."""
+
+    tokens: np.ndarray
+    token_ends: np.ndarray
+    sentences: np.ndarray
+    sentence_ends: np.ndarray
+    languages: np.ndarray
+
+
 def scan(texts: Sequence[str]) -> Scan:
-    table = character_table()
+    """The tokens, sentences and language of each text."""
     codes, starts = code_points(texts)
-    tokens = np.empty((len(codes), 4), np.int32)  # pages that are never written cost nothing
-    token_ends = np.zeros(len(texts) + 1, np.int32)
-    room, words = 256 + len(codes) // 64, -1
-    while words < 0:
-        seen = np.zeros(table_size(room), np.uint64)
-        keys, spellings = np.ones(len(seen) // 2, np.uint64), np.zeros((len(seen) // 2, 2), np.int32)
-        words = find_tokens(
-            codes, starts, table, tokens, token_ends, seen, np.empty(len(seen), np.int32), keys, spellings
-        )
-        room *= 4
-    tokens, keys, spellings = tokens[: token_ends[-1]], keys[:words], spellings[:words]
-    traits = _traits(codes, keys, spellings)
-
-    sentences = np.empty((len(tokens), 5), np.int32)
-    sentence_ends = np.zeros(len(texts) + 1, np.int32)
-    find_sentences(codes, starts, table, tokens, token_ends, traits, sentences, sentence_ends)
-    mark_signatures(codes, table, tokens, traits, sentences, sentence_ends)
-    languages = np.empty(len(texts), np.int32)
-    find_languages(tokens, token_ends, traits, np.zeros(len(LANGUAGES), np.int32), languages)
-    sentences = sentences[: sentence_ends[-1]]
-    return Scan(codes, starts, tokens, token_ends, sentences, sentence_ends, languages, keys, spellings, traits)
+    words = room_for_words(256 + len(codes) // 16)
+    while (found := scan_codes(codes, starts, words)) is None:
+        words = room_for_words(4 * len(words.keys))
+    size = words.size[0]
+    return Scan(
+        *(codes, starts, found.tokens[: found.token_ends[-1]], found.token_ends),
+        *(found.sentences[: found.sentence_ends[-1]], found.sentence_ends, found.languages),
+        *(words.keys[:size], words.spellings[:size], words.traits[:size]),
+    )
 
 
-def _traits(codes: np.ndarray, keys: np.ndarray, spellings: np.ndarray) -> np.ndarray:
-    traits = trait_table().get(keys)
-    traits[0] = SILENT | PARTICLE
-    first = codes[spellings[:, 0]]
-    eastern = np.flatnonzero((first >= 0x3000) & (first <= 0xFFFF))
-    if len(eastern):
-        first, last = first[eastern], np.minimum(codes[spellings[eastern, 1] - 1], 0xFFFF)
-        hiragana = character_table()[first] >> 24 == HIRAGANA
-        grammar = (particle_table()[first] | particle_table()[last] | hiragana) & (traits[eastern] & NEGATION == 0)
-        traits[eastern[grammar]] |= PARTICLE
-    return traits
+def scan_codes(codes: np.ndarray, starts: np.ndarray, words: Words, passages: Passages | None = None) -> Found | None:
+    """Add to `words`, or give None if they have no room. With `passages` to fill in, tokens are not kept."""
+    longest = int((starts[1:] - starts[:-1]).max(initial=0))
+    most = len(codes) if passages is None else longest  # pages that are never written cost nothing
+    found = Found(
+        *(np.empty((most, 4), np.int32), np.zeros(len(starts), np.int32)),
+        *(np.empty((most, 5), np.int32), np.zeros(len(starts), np.int32), np.empty(len(starts) - 1, np.int32)),
+    )
+    scratch = (room_for_chunks(longest), np.empty(BALLOTS, np.int32))
+    _scan_texts(codes, starts, character_table(), words, found, passages or _NO_PASSAGES, *scratch)
+    return found if words.size[0] <= len(words.keys) else None
+
+
+_NO_PASSAGES = room_for_passages(0, 0)
+
+
+@bare_kernel
+def _scan_texts(
+    codes: np.ndarray,
+    starts: np.ndarray,
+    table: np.ndarray,
+    words: Words,
+    found: Found,
+    passages: Passages,
+    chunks: Chunks,
+    votes: np.ndarray,
+) -> None:
+    tokens, token_ends, sentences, sentence_ends, languages = found
+    keep = len(passages.content) == 0
+    for text in range(len(languages)):
+        start, end = starts[text], starts[text + 1] - 1
+        first, opening = np.int64(token_ends[text]) * keep, np.int64(sentence_ends[text]) * keep
+        stop = tokens_by_chunk(codes, start, end, table, words, chunks, tokens, first)
+        if words.size[0] > len(words.keys):
+            return
+        closing = find_sentences(codes, start, end, table, tokens[:stop], first, words.traits, sentences, opening)
+        mark_signatures(codes, table, tokens, words.traits, sentences[opening:closing])
+        language = language_of(tokens[first:stop], words.traits, votes)
+        token_ends[text + 1], sentence_ends[text + 1], languages[text] = stop, closing, language
+        if not keep:
+            find_passages(codes, start, end, tokens, sentences[:closing], language, words, passages, text)

@@ -109,12 +109,14 @@ def _split_words(
     table: np.ndarray,
     piece_keys: np.ndarray,
     piece_rows: np.ndarray,
+    row_lengths: np.ndarray,
     letters: np.ndarray,
     rows: np.ndarray,
     row_ends: np.ndarray,
+    lengths: np.ndarray,
 ) -> None:
     """Spell each word with the longest pieces that fit."""
-    count = 0
+    count = np.int64(row_ends[0])
     for word in range(len(keys)):
         # Only the folded letters count, or a word's rows would depend on which spelling a batch met first.
         end = 0
@@ -154,6 +156,11 @@ def _split_words(
                 stem >>= np.uint64(16)
                 count += 1
         row_ends[word + 1] = count
+        # Rows of one word are close to orthogonal, which spares us summing them to learn its length.
+        squares = np.float32(0)
+        for row in rows[row_ends[word] : count]:
+            squares += row_lengths[row] ** 2
+        lengths[word] = np.sqrt(squares)
 
 
 @bare_kernel
@@ -243,25 +250,25 @@ def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weig
     return vectors
 
 
-def vocabulary_of(scanned: Scan) -> Vocabulary:
-    pieces, count = _piece_table(), len(scanned.keys)
-    rows, row_ends = np.empty(count * (_MOST_PIECES + 2), np.uint16), np.zeros(count + 1, np.int32)
-    letters = np.empty(_MOST_PIECES * _LONGEST_PIECE, np.uint64)
+def room_for_rows(keys: np.ndarray) -> Vocabulary:
+    """A vocabulary for `spell` to fill in. Word 0, which stands for every address, has no rows."""
+    lengths, row_ends = np.ones(len(keys), np.float32), np.zeros(len(keys) + 1, np.int32)
+    return Vocabulary(keys, lengths, row_ends, np.empty(len(keys) * (_MOST_PIECES + 2), np.uint16))
+
+
+def spell(codes: np.ndarray, spellings: np.ndarray, vocabulary: Vocabulary, first: int, stop: int) -> None:
+    """Find the rows and lengths of the words from `first` up to `stop`."""
+    pieces, letters = _piece_table(), np.empty(_MOST_PIECES * _LONGEST_PIECE, np.uint64)
     _split_words(
-        scanned.codes,
-        scanned.spellings,
-        scanned.keys,
-        character_table(),
-        pieces.keys,
-        pieces.values,
-        letters,
-        rows,
-        row_ends,
+        *(codes, spellings[first:stop], vocabulary.keys[first:stop], character_table(), pieces.keys, pieces.values),
+        *(vector_table().lengths, letters, vocabulary.rows, vocabulary.row_ends[first:], vocabulary.lengths[first:]),
     )
-    rows = rows[: row_ends[-1]].copy()
-    # Rows of one word are close to orthogonal, which spares us summing them to learn its length.
-    lengths = np.sqrt(np.add.reduceat(vector_table().lengths[rows] ** 2, row_ends[:-1]))
-    return Vocabulary(scanned.keys.copy(), lengths, row_ends, rows)
+
+
+def vocabulary_of(scanned: Scan) -> Vocabulary:
+    whole = room_for_rows(scanned.keys)
+    spell(scanned.codes, scanned.spellings, whole, 1, len(whole.keys))
+    return Vocabulary(whole.keys, whole.lengths, whole.row_ends, whole.rows[: whole.row_ends[-1]])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
-"""Finding words, numbers, emoji and addresses, and giving each distinct one a number."""
+"""Finding words, numbers, emoji and addresses."""
 
 import numpy as np
 
-from whisk_core.hashing import SEED, extend, slot_for
+from whisk_core.hashing import SEED, extend
 from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import (
     DIGIT,
@@ -18,6 +18,7 @@ from whisk_core.text.characters import (
     UPPER,
     kind_of,
 )
+from whisk_core.text.words import Words, number_of
 
 # A token's kind is that of its first character, or this: a link, mail address, handle, tag or HTML entity.
 ADDRESS = 14
@@ -61,125 +62,98 @@ def _is_elision(codes: np.ndarray, table: np.ndarray, start: int, at: int) -> bo
 
 @bare_kernel
 def find_tokens(
-    codes: np.ndarray,
-    starts: np.ndarray,
-    table: np.ndarray,
-    tokens: np.ndarray,
-    token_ends: np.ndarray,
-    seen: np.ndarray,
-    seen_word: np.ndarray,
-    keys: np.ndarray,
-    spellings: np.ndarray,
+    codes: np.ndarray, at: int, stop: int, table: np.ndarray, words: Words, tokens: np.ndarray, count: int
 ) -> int:
-    """Fill `tokens`, and `keys` and `spellings` for each distinct word. Returns how many words, or -1 if too many."""
-    count = 0
-    words = 1  # word 0 stands for every address
-    for text in range(len(starts) - 1):
-        at = starts[text]
-        stop = starts[text + 1] - 1
-        tag_end = -1
-        while at < stop:
-            at += codes[at] == 32
-            kind = kind_of(table, codes[at])
-            if kind >= JOINER or kind == MARK:
-                at += 1
-                continue
-            start = at
-            key = SEED
-            lead = codes[start - 1]
-            if kind <= DIGIT:
-                in_tag = lead == _HASH or start == tag_end
-                while True:
-                    while not in_tag and 97 <= codes[at] <= 122:  # most letters need no table
-                        key = extend(key, np.uint64(codes[at]))
-                        at += 1
-                    entry = table[min(codes[at], LAST)]
-                    while entry >> 24 <= MARK:
-                        if entry & FOLD_MASK:
-                            key = extend(key, np.uint64(entry & FOLD_MASK))
-                        at += 1
-                        following = table[min(codes[at], LAST)]
-                        if in_tag and entry >> 24 == LOWER and following >> 24 == UPPER:
-                            tag_end = at  # #SaveOurBus is three words
-                            break
-                        entry = following
-                    spelled = at
-                    after = codes[at]
-                    if after == 32 or kind_of(table, codes[at + 1]) > DIGIT:
+    """Write the tokens of `codes[at:stop]` from row `count` on, and return the next free row."""
+    tag_end = -1
+    while at < stop:
+        kind = kind_of(table, codes[at])
+        if kind >= JOINER or kind == MARK:
+            at += 1
+            continue
+        start = at
+        key = SEED
+        lead = codes[start - 1]
+        if kind <= DIGIT:
+            in_tag = lead == _HASH or start == tag_end
+            while True:
+                while not in_tag and 97 <= codes[at] <= 122:  # most letters need no table
+                    key = extend(key, np.uint64(codes[at]))
+                    at += 1
+                entry = table[min(codes[at], LAST)]
+                while entry >> 24 <= MARK:
+                    if entry & FOLD_MASK:
+                        key = extend(key, np.uint64(entry & FOLD_MASK))
+                    at += 1
+                    following = table[min(codes[at], LAST)]
+                    if in_tag and entry >> 24 == LOWER and following >> 24 == UPPER:
+                        tag_end = at  # #SaveOurBus is three words
                         break
-                    if kind == DIGIT and after in (_DOT, _COMMA) and kind_of(table, codes[at + 1]) == DIGIT:
-                        key = extend(key, np.uint64(after))
-                        at += 1
-                    elif after in (39, 0x2019, 0xB4) and not _is_elision(codes, table, start, at):
-                        at += 1
-                        short = kind_of(table, codes[at + 1]) > DIGIT or kind_of(table, codes[at + 2]) > DIGIT
-                        if short and codes[at] | 32 != 116:  # anything but n't
-                            while kind_of(table, codes[at]) <= UPPER:  # 's, 'll and 've add nothing to a word
-                                at += 1
-                            break
-                    else:
-                        break
+                    entry = following
+                spelled = at
                 after = codes[at]
-                if lead == _AT:
-                    while codes[at] == 95 or kind_of(table, codes[at]) <= DIGIT:
-                        at += 1
-                    kind = ADDRESS
-                elif lead == _LESS and (after == _GREATER or (after == _PLUS and at == start + 1)):
-                    while after == _PLUS and kind_of(table, codes[at + 1]) <= DIGIT:  # <br>, and R's <U+00A0>
-                        at += 1
-                    at += after == _PLUS
-                    kind = ADDRESS
-                elif after == _SEMICOLON and (lead == _AMPERSAND or (lead == _HASH and kind == DIGIT)):
-                    kind = ADDRESS
-                elif after in (_DOT, _COLON, _AT) and 32 < codes[at + 1] < 127:
-                    end = _address_end(codes, table, at)
-                    if end > at:
-                        at = end
-                        kind = ADDRESS
-                end = at
-            else:
-                # Without spaces to go by, Han is read in overlapping pairs and kana in runs.
-                at += 1
-                if kind == HAN:
-                    paired = kind_of(table, codes[at]) == HAN
-                    end = at + paired
-                    if paired and kind_of(table, codes[end]) != HAN:
-                        at = end
+                if after == 32 or kind_of(table, codes[at + 1]) > DIGIT:
+                    break
+                if kind == DIGIT and after in (_DOT, _COMMA) and kind_of(table, codes[at + 1]) == DIGIT:
+                    key = extend(key, np.uint64(after))
+                    at += 1
+                elif after in (39, 0x2019, 0xB4) and not _is_elision(codes, table, start, at):
+                    at += 1
+                    short = kind_of(table, codes[at + 1]) > DIGIT or kind_of(table, codes[at + 2]) > DIGIT
+                    if short and codes[at] | 32 != 116:  # anything but n't
+                        while kind_of(table, codes[at]) <= UPPER:  # 's, 'll and 've add nothing to a word
+                            at += 1
+                        break
                 else:
-                    while kind in (KATAKANA, HIRAGANA) and kind_of(table, codes[at]) == kind:
-                        at += 1
-                    end = at
-                    if (
-                        _FLAG_LETTERS[0]
-                        <= min(codes[start], codes[at])
-                        <= max(codes[start], codes[at])
-                        <= _FLAG_LETTERS[1]
-                    ):
-                        at = end = at + 1
-                spelled = end
-                for each in range(start, end):
-                    key = extend(key, np.uint64(table[min(codes[each], LAST)] & FOLD_MASK))
-                while kind == EMOJI and (
-                    kind_of(table, codes[at]) == JOINER
-                    or (codes[at - 1] == 0x200D and kind_of(table, codes[at]) == EMOJI)
+                    break
+            after = codes[at]
+            if lead == _AT:
+                while codes[at] == 95 or kind_of(table, codes[at]) <= DIGIT:
+                    at += 1
+                kind = ADDRESS
+            elif lead == _LESS and (after == _GREATER or (after == _PLUS and at == start + 1)):
+                while after == _PLUS and kind_of(table, codes[at + 1]) <= DIGIT:  # <br>, and R's <U+00A0>
+                    at += 1
+                at += after == _PLUS
+                kind = ADDRESS
+            elif after == _SEMICOLON and (lead == _AMPERSAND or (lead == _HASH and kind == DIGIT)):
+                kind = ADDRESS
+            elif after in (_DOT, _COLON, _AT) and 32 < codes[at + 1] < 127:
+                end = _address_end(codes, table, at)
+                if end > at:
+                    at = end
+                    kind = ADDRESS
+            end = at
+        else:
+            # Without spaces to go by, Han is read in overlapping pairs and kana in runs.
+            at += 1
+            if kind == HAN:
+                paired = kind_of(table, codes[at]) == HAN
+                end = at + paired
+                if paired and kind_of(table, codes[end]) != HAN:
+                    at = end
+            else:
+                while kind in (KATAKANA, HIRAGANA) and kind_of(table, codes[at]) == kind:
+                    at += 1
+                end = at
+                if (
+                    _FLAG_LETTERS[0]
+                    <= min(codes[start], codes[at])
+                    <= max(codes[start], codes[at])
+                    <= _FLAG_LETTERS[1]
                 ):
                     at = end = at + 1
-            word = 0
-            if kind != ADDRESS:
-                slot = slot_for(seen, key)
-                if seen[slot] == 0:
-                    if words == len(keys):
-                        return -1
-                    seen[slot] = keys[words] = key
-                    seen_word[slot] = words
-                    spellings[words, 0] = start
-                    spellings[words, 1] = spelled
-                    words += 1
-                word = seen_word[slot]
-            tokens[count, START] = start
-            tokens[count, END] = end
-            tokens[count, WORD] = word
-            tokens[count, KIND] = kind
-            count += 1
-        token_ends[text + 1] = count
-    return words
+            spelled = end
+            for each in range(start, end):
+                key = extend(key, np.uint64(table[min(codes[each], LAST)] & FOLD_MASK))
+            while kind == EMOJI and (
+                kind_of(table, codes[at]) == JOINER
+                or (codes[at - 1] == 0x200D and kind_of(table, codes[at]) == EMOJI)
+            ):
+                at = end = at + 1
+        tokens[count, START] = start
+        tokens[count, END] = end
+        tokens[count, WORD] = 0 if kind == ADDRESS else number_of(words, key, codes, table, start, spelled)
+        tokens[count, KIND] = kind
+        count += 1
+    return count
