@@ -2,10 +2,20 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+LINE = 64  # bytes that the processor fetches at once
+
+
+def aligned(rows: int, columns: int, dtype: Any) -> np.ndarray:
+    """An empty table that starts where a line does. A vector instruction that straddles two lines takes double."""
+    size = rows * columns * np.dtype(dtype).itemsize
+    room = np.empty(size + LINE, np.uint8)
+    return room[-room.ctypes.data % LINE :][:size].view(dtype).reshape(rows, columns)
 
 
 def _popcount(_typing: Any, word: Any) -> Any:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from whisk_core.hashing import SEED, extend, home
+from whisk_core.instructions import prefetch
 from whisk_core.jit import bare_kernel
 
 SUFFIX_MARK = "~"
@@ -11,11 +12,19 @@ _MARK = np.uint64(ord(SUFFIX_MARK))
 
 
 @bare_kernel
-def id_key(data: np.ndarray, start: int, end: int) -> np.uint64:
-    key = SEED
-    for at in range(start, end):
-        key = extend(key, np.uint64(data[at]))
-    return key
+def _hash_ids(data: np.ndarray, ends: np.ndarray, keys: np.ndarray) -> None:
+    for i in range(len(keys)):
+        key = SEED
+        for byte in data[ends[i] : ends[i + 1]]:
+            key = extend(key, np.uint64(byte))
+        keys[i] = key
+
+
+def id_keys(data: bytes, ends: np.ndarray) -> np.ndarray:
+    """For ids that lie end to end. An empty one's key is SEED."""
+    keys = np.empty(len(ends) - 1, np.uint64)
+    _hash_ids(np.frombuffer(data, np.uint8), ends, keys)
+    return keys
 
 
 @bare_kernel
@@ -45,6 +54,15 @@ def probe(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, key: np.uint64)
 
 
 @bare_kernel
+def prefetch_probe(index: np.ndarray, keys: np.ndarray, coming: np.ndarray) -> None:
+    """Ask memory for the slot of a key that is far ahead, and for the rows that a nearer one will be compared with."""
+    prefetch(index, home(coming[min(16, len(coming) - 1)], len(index)) * index.itemsize)
+    slot = home(coming[min(8, len(coming) - 1)], len(index))
+    for each in (slot, (slot + 1) & (len(index) - 1)):
+        prefetch(keys, (np.int64(index[each]) - 1) * keys.itemsize)
+
+
+@bare_kernel
 def build_index(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, rows: int) -> None:
     for row in range(rows):
         slot = probe(index, keys, gone, keys[row])
@@ -54,8 +72,7 @@ def build_index(index: np.ndarray, keys: np.ndarray, gone: np.ndarray, rows: int
 
 @bare_kernel
 def admit(
-    given: np.ndarray,
-    given_ends: np.ndarray,
+    given_keys: np.ndarray,
     contents: np.ndarray,
     index: np.ndarray,
     key_column: np.ndarray,
@@ -76,9 +93,10 @@ def admit(
     for i in range(len(contents)):
         row = size
         number = 0
-        key = id_key(given, given_ends[i], given_ends[i + 1])
+        prefetch_probe(index, key_column, given_keys[i:])
+        key = given_keys[i]
         slot = 0
-        to_number = row if given_ends[i] == given_ends[i + 1] else -1
+        to_number = row if key == SEED else -1
         while to_number != row:
             slot = probe(index, key_column, gone_column, key)
             holder = index[slot] - 1

@@ -1,13 +1,17 @@
 """Admitted texts wait here until the model next moves, and are then turned into unit vectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from whisk_core.cluster.frequencies import Frequencies
-from whisk_core.cluster.nearest import add_rows, directions
+from whisk_core.cluster.vectors import add_rows, directions
+from whisk_core.instructions import aligned
 from whisk_core.jit import bare_kernel
-from whisk_core.text.table import DIMENSIONS, sum_runs, unit
+from whisk_core.text.sums import DIMENSIONS
+from whisk_core.text.table import unit, weigh
 from whisk_schemas.inputs import Text
 from whisk_schemas.stages import Prepared
 
@@ -31,74 +35,94 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Units:
-    """What points are made of: whole texts, or passages of long ones."""
+    """What points are made of: whole texts, and then the passages that stray from what their text is about."""
 
     vectors: np.ndarray
     seqs: np.ndarray
-    spans: np.ndarray  # zeros for a whole text
+    spans: np.ndarray  # of the passages
+    background: np.ndarray
+
+
+class _Part(NamedTuple):
+    """The chosen texts of one batch."""
+
+    prepared: Prepared
+    first: np.ndarray  # each text's range of passages
+    stop: np.ndarray
+    seqs: np.ndarray
+    uses: np.ndarray  # of each word of the batch
 
 
 @bare_kernel
 def _count_words(words: np.ndarray, begins: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> None:
     for run in range(len(begins)):
         for word in words[begins[run] : ends[run]]:
-            counts[word] += 1
+            counts[np.uint32(word)] += 1
 
 
 class Block:
     """The waiting texts that are neither copies nor wordless. Nothing here depends on how they were batched."""
 
     def __init__(self, arrivals: list[Arrival], originals: np.ndarray) -> None:
-        self._parts = []
+        self._parts: list[_Part] = []
         for arrival in arrivals:
             prepared, offset = arrival.prepared, arrival.first_seq - arrivals[0].first_seq
             first, stop = prepared.passage_ends[arrival.which], prepared.passage_ends[arrival.which + 1]
-            worded = prepared.word_ends[stop] > prepared.word_ends[first]
-            chosen = np.flatnonzero(originals[offset : offset + len(first)] & worded)
+            begins, ends = prepared.word_ends[first], prepared.word_ends[stop]
+            chosen = np.flatnonzero(originals[offset : offset + len(first)] & (ends > begins))
             if len(chosen):
-                self._parts.append((prepared, first[chosen], stop[chosen], arrival.first_seq + chosen))
+                uses = np.zeros(len(prepared.vocabulary.keys), np.int32)
+                _count_words(prepared.words, begins[chosen], ends[chosen], uses)
+                self._parts.append(_Part(prepared, first[chosen], stop[chosen], arrival.first_seq + chosen, uses))
 
     def __bool__(self) -> bool:
         return bool(self._parts)
 
     def count_words(self, frequencies: Frequencies) -> None:
-        for prepared, first, stop, _ in self._parts:
-            counts = np.zeros(len(prepared.vocabulary.keys), np.int64)
-            _count_words(prepared.words, prepared.word_ends[first], prepared.word_ends[stop], counts)
-            used = np.flatnonzero(counts)
-            frequencies.add(prepared.vocabulary.keys[used], counts[used])
-            frequencies.passages += int((stop - first).sum())
+        for part in self._parts:
+            used = np.flatnonzero(part.uses)
+            frequencies.add(part.prepared.vocabulary.keys[used], part.uses[used])
+            frequencies.passages += int((part.stop - part.first).sum())
 
-    def embed(self, frequencies: Frequencies) -> tuple[Units, Units]:
-        """The whole texts, and the passages of the long ones, as unit vectors."""
-        seqs, encoded = np.concatenate([part[3] for part in self._parts]), self._parts[0][0].vectors
-        dimensions = DIMENSIONS if encoded is None else encoded.shape[1]
-        wholes, done, found = np.empty((len(seqs), dimensions), np.float32), 0, []
-        for prepared, first, stop, own_seqs in self._parts:
-            out, ends = wholes[done : done + len(first)], prepared.word_ends
-            long = np.flatnonzero(stop - first > 1)
-            passages, owners = _ranges(first[long], stop[long])
-            if prepared.vectors is None:
-                weights = frequencies.weights(prepared.vocabulary)
-                parts = np.empty((len(passages), dimensions), np.float32)
-                sum_runs(prepared.vocabulary, prepared.words, ends[first], ends[stop], weights, out)
-                sum_runs(prepared.vocabulary, prepared.words, ends[passages], ends[passages + 1], weights, parts)
-            else:
-                out[:], parts = prepared.vectors[first], prepared.vectors[passages].astype(np.float32)
-                out[long] = 0
-                add_rows(parts, np.ones(len(parts), np.float32), long[owners], out)
-                out[long] = unit(out[long])
-            found.append((parts, own_seqs[long[owners]], prepared.spans[passages]))
-            done += len(first)
-        spans = np.zeros((len(seqs), 2), np.int32)
-        return Units(wholes, seqs, spans), Units(*map(np.concatenate, zip(*found, strict=True)))
+    def embed(self, frequencies: Frequencies, background_with: Callable[[np.ndarray], np.ndarray]) -> Units:
+        """`background_with` gives the stream's background once it has these whole texts."""
+        seqs, encoded = np.concatenate([part.seqs for part in self._parts]), self._parts[0].prepared.vectors
+        room = len(seqs) + sum(int((part.stop - part.first).sum()) for part in self._parts)
+        vectors = aligned(room, DIMENSIONS if encoded is None else encoded.shape[1], np.float32)
+        done, end, owners, spans = 0, len(seqs), [], []
+        for part in self._parts:
+            long = np.flatnonzero(part.stop - part.first > 1)
+            passages, owner = _ranges(part.first[long], part.stop[long])
+            wholes, pieces = vectors[done : done + len(part.seqs)], vectors[end : end + len(passages)]
+            _embed(part, frequencies, passages, long[owner], wholes, pieces)
+            owners.append(done + long[owner])
+            spans.append(part.prepared.spans[passages])
+            done, end = done + len(wholes), end + len(pieces)
+
+        background, owner, pieces = background_with(vectors[:done]), np.concatenate(owners), vectors[done:end]
+        likeness = np.einsum("nd,nd->n", directions(vectors[owner], background), directions(pieces, background))
+        sides = np.flatnonzero(likeness < _SIDE_ISSUE)
+        pieces[: len(sides)] = pieces[sides]
+        seqs = np.concatenate([seqs, seqs[owner[sides]]])
+        return Units(vectors[: len(seqs)], seqs, np.concatenate(spans)[sides], background)
 
 
-def side_issues(wholes: Units, passages: Units, background: np.ndarray) -> Units:
-    """The passages that stray from what their whole text is about."""
-    own = directions(wholes.vectors[np.searchsorted(wholes.seqs, passages.seqs)], background)
-    apart = np.einsum("nd,nd->n", own, directions(passages.vectors, background)) < _SIDE_ISSUE
-    return Units(passages.vectors[apart], passages.seqs[apart], passages.spans[apart])
+def _embed(
+    part: _Part, frequencies: Frequencies, passages: np.ndarray, owners: np.ndarray, wholes: np.ndarray, pieces: np.ndarray
+) -> None:
+    """Write the unit vectors of a part's texts, and of the passages of its long ones."""
+    prepared, ends = part.prepared, part.prepared.word_ends
+    if prepared.vectors is None:
+        weights, used = np.zeros(len(part.uses), np.float32), np.flatnonzero(part.uses)
+        weights[used] = frequencies.weights(prepared.vocabulary.keys[used], prepared.vocabulary.lengths[used])
+        words = weigh(prepared.vocabulary, weights)
+        words.sum_runs(prepared.words, ends[part.first], ends[part.stop], wholes)
+        words.sum_runs(prepared.words, ends[passages], ends[passages + 1], pieces)
+    else:
+        wholes[:], pieces[:] = prepared.vectors[part.first], prepared.vectors[passages]
+        wholes[owners] = 0
+        add_rows(pieces, np.ones(len(pieces), np.float32), owners, wholes)
+        wholes[owners] = unit(wholes[owners])
 
 
 def _ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

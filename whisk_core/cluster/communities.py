@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from whisk_core.cluster.nearest import add_rows
+from whisk_core.cluster.vectors import add_rows
 from whisk_core.jit import bare_kernel
 
 _NEIGHBOURS = 10

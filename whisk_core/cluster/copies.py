@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from whisk_core.cluster.admission import build_index, probe
+from whisk_core.cluster.admission import build_index, prefetch_probe, probe
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.ledger import EMPTY, Ledger
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.hashing import home, table_size
+from whisk_core.instructions import prefetch
 from whisk_core.jit import bare_kernel
 from whisk_core.text.passages import SKETCH_BYTES
 
@@ -25,10 +26,26 @@ def _file_sketch(bands: np.ndarray, place: int, band_index: np.ndarray, earlier:
         value = np.int64(bands[place, band])
         earlier[band] = -1
         if value & 0xFFFF and value >> 16:  # mostly empty bands would match anything
-            slot = home(np.uint64(value * _BANDS + band), len(band_index))
+            slot = _band_slot(value, band, band_index)
             if band_index[slot] >> 24 == value:
                 earlier[band] = band_index[slot] & 0xFFFFFF
             band_index[slot] = value << 24 | place
+
+
+@bare_kernel
+def _band_slot(value: int, band: int, band_index: np.ndarray) -> int:
+    return home(np.uint64(value * _BANDS + band), len(band_index))
+
+
+@bare_kernel
+def _look_ahead(
+    row: int, text: int, bands: np.ndarray, fingerprints: np.ndarray, index: np.ndarray, band_index: np.ndarray
+) -> None:
+    """Ask memory for what the coming texts will need. Waiting for it one place at a time would take most of the time."""
+    prefetch_probe(index, fingerprints, fingerprints[row : row + len(bands) - text])
+    coming = bands[min(text + 4, len(bands) - 1)]
+    for band in range(_BANDS):
+        prefetch(band_index, _band_slot(np.int64(coming[band]), band, band_index) * band_index.itemsize)
 
 
 @bare_kernel
@@ -41,6 +58,7 @@ def _refile(bands: np.ndarray, places: np.ndarray, band_index: np.ndarray, earli
 def _find_copies(
     first_row: int,
     sketches: np.ndarray,
+    bands: np.ndarray,
     columns: tuple[np.ndarray, ...],
     index: np.ndarray,
     ring: np.ndarray,
@@ -54,6 +72,7 @@ def _find_copies(
     fingerprints, nobody, points, groups = columns
     for i in range(len(originals)):
         row = first_row + i
+        _look_ahead(first_row + i, i, bands, fingerprints, index, band_index)
         slot = probe(index, fingerprints, nobody, fingerprints[row])
         original = index[slot] - 1
         if original < 0:
@@ -118,7 +137,7 @@ class Copies:
             _refile(bands, oldest_first, self._band_index, earlier)
         originals, before = np.empty(count, np.int64), self.written
         self.written = _find_copies(
-            *(first_row, sketches, columns, self._index, ring.room["sketch"], bands, ring.room["row"]),
+            *(first_row, sketches, sketches.view(np.uint32), columns, self._index, ring.room["sketch"], bands, ring.room["row"]),
             *(self.written, self._band_index, earlier, originals),
         )
         ring.size = min(self.written, RECENT_SKETCHES)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from whisk_core.hashing import KeyTable
-from whisk_schemas.stages import Vocabulary
 
 MAX_WORDS = 1 << 16  # past this, the rarer half is forgotten
 _LENGTH_POWER = 0.5
@@ -37,11 +36,11 @@ class Frequencies:
     def of(self, keys: np.ndarray) -> np.ndarray:
         return self._table.get(keys)
 
-    def weights(self, vocabulary: Vocabulary) -> np.ndarray:
-        counts = np.maximum(self.of(vocabulary.keys), 1).astype(np.float32)
+    def weights(self, keys: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        counts = np.maximum(self.of(keys), 1).astype(np.float32)
         idf = np.log(np.float32(self.passages + 2) / np.minimum(counts, np.float32(self.passages + 1)))
         damping = counts / (counts + np.float32(min(self.passages * _RARE_PER_PASSAGE, _MOST_DAMPING)))
-        return vocabulary.lengths ** np.float32(_LENGTH_POWER - 1) * idf ** np.float32(_IDF_POWER) * damping
+        return lengths ** np.float32(_LENGTH_POWER - 1) * idf ** np.float32(_IDF_POWER) * damping
 
     def state(self) -> tuple[Any, Any, int]:
         keys, counts = self._entries()

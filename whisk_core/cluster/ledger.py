@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from whisk_core.cluster.admission import admit, build_index, id_key, probe, suffix
+from whisk_core.cluster.admission import admit, build_index, id_keys, probe, suffix
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.hashing import table_size
@@ -39,7 +39,11 @@ class Ledger:
         self._dirty: set[int] = set()
 
     def row_of(self, seqs: Any) -> np.ndarray:
-        return np.searchsorted(self.rows["seq"], seqs)
+        """The row of each of these seqs, or of the next that the ledger has."""
+        kept = self.rows["seq"]
+        if len(kept) and kept[-1] - kept[0] == len(kept) - 1:  # without gaps there is nothing to search
+            return np.minimum(np.maximum(np.subtract(seqs, kept[0]), 0), len(kept))
+        return np.searchsorted(kept, seqs)
 
     def holds(self, seqs: np.ndarray) -> np.ndarray:
         """Whether each of these texts is still kept."""
@@ -59,7 +63,7 @@ class Ledger:
         self._fit_index(first + len(ids))
         placed, displaced = np.empty(len(ids), np.int64), np.full(len(ids), -1, np.int64)
         self.next_number = admit(
-            *(np.frombuffer(given, np.uint8), ends, contents, self._index),
+            *(id_keys(given, ends), contents, self._index),
             *(room["key"], room["number"], room["content"], room["gone"]),
             *(first, first if live else int(self.row_of(self.shown)), self.next_number, placed, displaced),
         )
@@ -79,8 +83,7 @@ class Ledger:
     def find(self, text_id: str) -> int:
         """The row of the kept text with this id, or -1."""
         self._fit_index(self.rows.size)
-        data = np.frombuffer(_packed([text_id])[0], np.uint8)
-        key = np.uint64(id_key(data, 0, len(data)))
+        key = id_keys(*_packed([text_id]))[0]
         return int(self._index[probe(self._index, self.rows.room["key"], self.rows.room["gone"], key)]) - 1
 
     def ids(self, rows: np.ndarray) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from whisk_core.cluster.block import Arrival, Block, side_issues
+from whisk_core.cluster.block import Arrival, Block
 from whisk_core.cluster.copies import Copies
 from whisk_core.cluster.frequencies import Frequencies
 from whisk_core.cluster.grouping import Pace, fits, regroup
@@ -108,15 +108,13 @@ class Model:
         self, model: Points, block: Block, first_seq: int, points: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Fill in the block's `points`. Returns the seqs, spans and points of its side issues."""
-        wholes, passages = block.embed(self.frequencies)
-        background = model.background(wholes.vectors)
-        sides, count = side_issues(wholes, passages, background), len(wholes.seqs)
-        vectors = np.concatenate([wholes.vectors, sides.vectors]) if len(sides.seqs) else wholes.vectors
-        weights = np.repeat(np.array([1, _SIDE_WEIGHT], np.float32), [count, len(sides.seqs)])
-        found = model.learn(vectors, weights, background, first_seq)
-        points[wholes.seqs - first_seq] = found[:count]
-        self.ledger.sides.append(group=sides.seqs, point=found[count:])
-        return sides.seqs, sides.spans, found[count:]
+        units = block.embed(self.frequencies, model.background)
+        wholes = len(units.seqs) - len(units.spans)
+        weights = np.repeat(np.array([1, _SIDE_WEIGHT], np.float32), [wholes, len(units.spans)])
+        found = model.learn(units.vectors, weights, units.background, first_seq)
+        points[units.seqs[:wholes] - first_seq] = found[:wholes]
+        self.ledger.sides.append(group=units.seqs[wholes:], point=found[wholes:])
+        return units.seqs[wholes:], units.spans, found[wholes:]
 
     def remove(self, rows: np.ndarray) -> None:
         self.step()

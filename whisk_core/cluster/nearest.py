@@ -1,133 +1,114 @@
 """Nearest-point search: shortlist by the signs of 256 coordinates, then decide with whole vectors."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 
+from whisk_core.cluster.vectors import project_out
+from whisk_core.instructions import aligned, popcount
 from whisk_core.jit import bare_kernel, in_threads
 
-_CODE_WORDS = 4
+_WORDS, _BITS = 8, 32  # of a vector's signs
+_TILE = 256  # queries that are worked on together, so that they stay in the cache and fill vector registers
 _FAR = np.int32(1 << 30)
 _RUNS = 12  # the points are cut into this many runs, and each run offers its best
 _SLACK = 14 << 16  # offers this many signs worse than the best are not worth a closer look
-_QUERIES_A_THREAD = 2048
-
-
-def _count_bits(_context: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
-
-
-_popcount: Any = intrinsic(_count_bits)
+_QUERIES_A_THREAD = 8 * _TILE
+_BIT = (1 << np.arange(_BITS, dtype=np.uint32)).view(np.int32)
 
 
 @bare_kernel
-def _project_out(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> None:
-    """Write each vector, less its part along `background`, at length one."""
+def _signs_of(vector: np.ndarray, word: int) -> np.int32:
+    part, signs = vector[word * _BITS :], np.int32(0)
+    for bit in range(min(_BITS, len(part))):
+        signs = np.int32(signs | np.int32(_BIT[bit] * (part[bit] > 0)))
+    return signs
+
+
+@bare_kernel
+def _list_signs(vectors: np.ndarray, signs: np.ndarray) -> None:
     for i in range(len(vectors)):
-        vector, result = vectors[i], out[i]
-        along = np.float32(0)
-        for d in range(len(vector)):
-            along += vector[d] * background[d]
-        squares = np.float32(1e-20)
-        for d in range(len(vector)):
-            squares += (vector[d] - along * background[d]) ** 2
-        inverse = np.float32(1) / np.sqrt(squares)
-        for d in range(len(vector)):
-            result[d] = (vector[d] - along * background[d]) * inverse
-
-
-def directions(vectors: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """Where each vector points, once what the whole stream shares is taken out."""
-    out = np.empty_like(vectors)
-    _project_out(vectors, background, out)
-    return out
+        for word in range(_WORDS):
+            signs[i, word] = _signs_of(vectors[i], word)
 
 
 @bare_kernel
-def add_rows(vectors: np.ndarray, weights: np.ndarray, targets: np.ndarray, sums: np.ndarray) -> None:
-    for i in range(len(targets)):
-        if targets[i] >= 0:
-            vector, total = vectors[i], sums[targets[i]]
-            for d in range(len(vector)):
-                total[d] += weights[i] * vector[d]
-
-
-def _signs(vectors: np.ndarray) -> np.ndarray:
-    signs = np.zeros((len(vectors), _CODE_WORDS * 8), np.uint8)
-    packed = np.packbits(vectors[:, : _CODE_WORDS * 64] > 0, axis=1)
-    signs[:, : packed.shape[1]] = packed
-    return signs.view(np.int64)
-
-
-@bare_kernel
-def _shortlist(
-    query_signs: np.ndarray, signs: np.ndarray, start: int, count: int, own: int, offers: np.ndarray
-) -> None:
-    """Each query's closest point in one run of points, as `distance << 16 | point`. The run stays in the cache."""
-    first, second, third, fourth = signs[0], signs[1], signs[2], signs[3]
-    for i in range(len(query_signs)):
-        a, b, c, d = query_signs[i, 0], query_signs[i, 1], query_signs[i, 2], query_signs[i, 3]
-        itself = np.int32(own + i - start)
-        best = _FAR
-        for j in range(count):
-            distance = (
-                _popcount(first[j] ^ a) + _popcount(second[j] ^ b) + _popcount(third[j] ^ c) + _popcount(fourth[j] ^ d)
-            )
-            best = min(best, _FAR if np.int32(j) == itself else np.int32(distance << 16 | j))
-        offers[i] = best + start
+def _shortlist(tile_signs: np.ndarray, signs: np.ndarray, first: int, stop: int, own: int, offers: np.ndarray) -> None:
+    """Each query's closest point in one run, as `distance << 16 | point`. Query `i` is point `own + i`."""
+    for i in range(_TILE):
+        offers[i] = _FAR
+    for point in range(first, stop):
+        itself = min(np.uint64(point - own), np.uint64(_TILE))
+        before, p, name = offers[itself], signs[np.uint64(point)], np.int32(point)
+        a, b, c, d, e, f, g, h = p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7]
+        for i in range(_TILE):
+            distance = np.int32(0)
+            for word, bits in enumerate((a, b, c, d, e, f, g, h)):
+                distance = np.int32(distance + popcount(np.int32(tile_signs[word * _TILE + i] ^ bits)))
+            offers[i] = min(offers[i], np.int32(np.int32(distance << 16) | name))
+        offers[itself] = before
 
 
 @bare_kernel
-def _decide(
-    queries: np.ndarray, points: np.ndarray, offers: np.ndarray, found: np.ndarray, similarities: np.ndarray
-) -> None:
-    for i in range(len(queries)):
-        least = _FAR
-        for run in range(len(offers)):
-            least = min(least, offers[run, i])
-        query = queries[i]
-        found[i], similarities[i] = -1, -2
-        for run in range(len(offers)):
-            if offers[run, i] < min(least + _SLACK, _FAR):
-                point = points[offers[run, i] & 0xFFFF]
-                similarity = np.float32(0)
-                for k in range(len(query)):
-                    similarity += query[k] * point[k]
-                if similarity > similarities[i]:
-                    found[i], similarities[i] = offers[run, i] & 0xFFFF, similarity
+def _decide(query: np.ndarray, points: np.ndarray, offers: np.ndarray, close: np.ndarray) -> tuple[int, np.float32]:
+    least, count = _FAR, 0
+    for offer in offers:
+        least = min(least, offer)
+    for offer in offers:
+        close[count] = offer & 0xFFFF
+        count += offer < min(least + _SLACK, _FAR)
+    best, highest = -1, np.float32(-2)
+    for each in close[:count]:
+        point, similarity = points[each], np.float32(0)
+        for k in range(len(query)):
+            similarity += query[k] * point[k]
+        if similarity > highest:
+            best, highest = each, similarity
+    return best, highest
 
 
 @bare_kernel
 def _search(
-    queries: np.ndarray,
-    query_signs: np.ndarray,
+    vectors: np.ndarray,
+    background: np.ndarray,
     points: np.ndarray,
     signs: np.ndarray,
     own: int,
-    offers: np.ndarray,
+    scratch: tuple[np.ndarray, ...],
     found: np.ndarray,
     similarities: np.ndarray,
 ) -> None:
-    width = signs.shape[2]
-    for run in range(len(signs)):
-        _shortlist(query_signs, signs[run], run * width, min(width, len(points) - run * width), own, offers[run])
-    _decide(queries, points, offers, found, similarities)
+    tile, tile_signs, offers, close = scratch
+    for start in range(0, len(vectors), _TILE):
+        size = min(_TILE, len(vectors) - start)
+        project_out(vectors[start : start + size], background, tile)
+        for i in range(size):
+            for word in range(_WORDS):
+                tile_signs[word * _TILE + i] = _signs_of(tile[i], word)
+        for run in range(_RUNS):
+            first, stop = len(points) * run // _RUNS, len(points) * (run + 1) // _RUNS
+            _shortlist(tile_signs, signs, first, stop, own + start, offers[run])
+        for i in range(size):
+            found[start + i], similarities[start + i] = _decide(tile[i], points, offers[:, i], close)
 
 
-def nearest(queries: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each query's nearest point and its cosine, or -1 and -2. Where `queries is points`, its nearest other."""
-    width = -(-len(points) // _RUNS) or 1
-    width = width if width < 16 else -(-width // 32) * 32  # whole vector registers
-    point_signs = _signs(points)
-    signs = np.resize(point_signs, (-(-len(points) // width), width, _CODE_WORDS)).transpose(0, 2, 1).copy()
+def nearest(
+    queries: np.ndarray, points: np.ndarray, background: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's nearest point and its cosine, or -1 and -2. Where `queries is points`, its nearest other.
+
+    Points are directions. So are queries, unless there is a `background` to take out of them.
+    """
+    background = np.zeros(queries.shape[1], np.float32) if background is None else background
     found, similarities = np.empty(len(queries), np.int64), np.empty(len(queries), np.float32)
+    signs = np.empty((len(points), _WORDS), np.int32)
+    _list_signs(points, signs)
 
     def search(start: int) -> None:
-        part = slice(start, start + _QUERIES_A_THREAD)
-        own, query_signs = (start, point_signs[part]) if queries is points else (-len(queries), _signs(queries[part]))
-        offers = np.empty((len(signs), len(query_signs)), np.int32)
-        _search(queries[part], query_signs, points, signs, own, offers, found[part], similarities[part])
+        part, own = slice(start, start + _QUERIES_A_THREAD), start if queries is points else len(points)
+        scratch = (
+            *(aligned(_TILE, queries.shape[1], np.float32), aligned(1, _WORDS * _TILE, np.int32)[0]),
+            *(aligned(_RUNS, _TILE + 16, np.int32), np.empty(_RUNS, np.int64)),
+        )
+        _search(queries[part], background, points, signs, own, scratch, found[part], similarities[part])
 
     in_threads(search, range(0, len(queries), _QUERIES_A_THREAD))
     return found, similarities

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whisk_core.cluster.communities import group_sums
-from whisk_core.cluster.nearest import add_rows
+from whisk_core.cluster.vectors import add_rows
 from whisk_core.text.table import unit
 
 _LOOSE, _MOST_LOOSE = 0.6, 500  # the points that may leave to start another theme: by fit, and in number

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from whisk_core.cluster.columns import Columns
-from whisk_core.cluster.nearest import add_rows, directions, nearest
+from whisk_core.cluster.nearest import nearest
+from whisk_core.cluster.vectors import add_rows, directions
 from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
@@ -34,7 +35,7 @@ class Slots:
 
     def slots(self, points: np.ndarray) -> np.ndarray:
         """The slot of each point id, or -1 for a text that has none."""
-        return np.append(self.slot_of, -1)[np.maximum(points, -1)]
+        return np.where(points < 0, -1, self.slot_of.take(points, mode="clip")) if len(self.slot_of) else points * 0 - 1
 
     def keep(self, kept: np.ndarray, heirs: np.ndarray | None = None) -> None:
         """Free all other slots. Their ids lead to their heirs, or nowhere."""
@@ -103,8 +104,7 @@ class Points(Slots):
         self, vectors: np.ndarray, weights: np.ndarray, background: np.ndarray, founders: int, seq: int
     ) -> np.ndarray:
         table = self.table
-        pointing = directions(vectors, background)
-        slots, fits = nearest(pointing, self.directions(background))
+        slots, fits = nearest(vectors, self.directions(background), background)
         misfits, doubtful = np.flatnonzero(fits < _SAME), np.zeros(0, np.int64)
         if len(misfits) > founders:
             # The very worst may start a theme. A spread of the others stands for whatever is new in bulk.
@@ -112,8 +112,9 @@ class Points(Slots):
             doubtful = worst[half : max(founders, int(np.count_nonzero(fits < _SETTLED[self._is_young()])))]
             spread = doubtful[np.arange(founders - half) * len(doubtful) // (founders - half)]
             misfits = np.sort(np.append(worst[:half], spread))
-        leaders, followed = np.unique(_first_alike(pointing[misfits]), return_inverse=True)
-        founder, fit = nearest(pointing[doubtful], pointing[misfits[leaders]])
+        pointing = directions(vectors[misfits], background)
+        leaders, followed = np.unique(_first_alike(pointing), return_inverse=True)
+        founder, fit = nearest(vectors[doubtful], pointing[leaders], background)
         better = fit > fits[doubtful]
         slots[doubtful[better]], slots[misfits] = table.size + founder[better], table.size + followed
         self.found(len(leaders), sum=0, mass=0, id=len(self.slot_of) + np.arange(len(leaders)))

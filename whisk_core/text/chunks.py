@@ -67,6 +67,7 @@ def tokens_by_chunk(
             count += seen.tokens
             prefetch(words.traits, np.int64(seen.word) * 8)
             prefetch(words.keys, np.int64(seen.word) * 8)
+            prefetch(words.last_use, np.int64(seen.word) * 4)
         else:
             found = find_tokens(codes, start, end, table, words, tokens, count) - count
             count += found

@@ -9,12 +9,13 @@ import msgspec
 import numpy as np
 
 from whisk_core.hashing import SEED, KeyTable, extend, scramble, slot_for
+from whisk_core.instructions import aligned
 from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import DIGIT, EMOJI, FOLD_MASK, HAN, LAST, UPPER, character_table, kind_of, word_keys
 from whisk_core.text.scan import Scan
+from whisk_core.text.sums import DIMENSIONS, WordVectors, word_vectors
 from whisk_schemas.stages import Vocabulary
 
-DIMENSIONS = 256
 _SUBWORDS = 32_000
 _RANDOM_ROWS = 4096
 _RANDOM_LENGTH = 7.0  # two such rows weigh about as much as an ordinary noun
@@ -71,15 +72,15 @@ def vector_table() -> Table:
 
     (halves,) = load_file(_folder() / "weights" / "l2_supercat_256.safetensors").values()
     size = _SUBWORDS + _RANDOM_ROWS
-    table = Table(np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32), np.empty(size, np.float32))
+    table = Table(aligned(size, DIMENSIONS, np.int8), np.empty(size, np.float32), np.empty(size, np.float32))
     widened = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
     _quantize(halves.view(np.uint16), widened, table.rows, table.scales, table.lengths)
     # Stored streams depend on these rows, so they come from a standard hash and not from a generator.
     from hashlib import shake_128
 
     bits = np.unpackbits(np.frombuffer(shake_128(b"whisk").digest(_RANDOM_ROWS * DIMENSIONS // 8), np.uint8))
-    table.rows[_SUBWORDS:] = bits.view(np.int8).reshape(-1, DIMENSIONS) * 2 - 1
-    table.scales[_SUBWORDS:] = _RANDOM_LENGTH / DIMENSIONS**0.5
+    table.rows[_SUBWORDS:] = (bits.view(np.int8).reshape(-1, DIMENSIONS) * 2 - 1) * 127
+    table.scales[_SUBWORDS:] = _RANDOM_LENGTH / DIMENSIONS**0.5 / 127
     table.lengths[_SUBWORDS:] = _RANDOM_LENGTH
     return table
 
@@ -163,91 +164,16 @@ def _split_words(
         lengths[word] = np.sqrt(squares)
 
 
-@bare_kernel
-def _sum_rows(
-    words: np.ndarray,
-    begins: np.ndarray,
-    ends: np.ndarray,
-    weights: np.ndarray,
-    rows: np.ndarray,
-    row_ends: np.ndarray,
-    table: np.ndarray,
-    scales: np.ndarray,
-    normalised: bool,
-    vectors: np.ndarray,
-) -> None:
-    for run in range(len(begins)):
-        vector = vectors[run]
-        for d in range(DIMENSIONS):
-            vector[d] = 0
-        # Four rows at a time, so that the sum is read and written a quarter as often.
-        first = second = third = held = 0
-        a = b = c = np.float32(0)
-        for word in words[begins[run] : ends[run]]:
-            for at in range(row_ends[word], row_ends[word + 1]):
-                row = int(np.int64(rows[at]))
-                weight = weights[word] * scales[row]
-                held += 1
-                if held == 4:
-                    _add_four(vector, table[first], table[second], table[third], table[row], a, b, c, weight)
-                    held = 0
-                    b = c = weight = np.float32(0)
-                first, second, third, a, b, c = second, third, row, b, c, weight
-        _add_four(vector, table[first], table[second], table[third], table[0], a, b, c, np.float32(0))
-        if normalised:
-            squares = np.float32(1e-20)
-            for d in range(DIMENSIONS):
-                squares += vector[d] * vector[d]
-            inverse = np.float32(1) / np.sqrt(squares)
-            for d in range(DIMENSIONS):
-                vector[d] *= inverse
-
-
-@bare_kernel
-def _add_four(
-    vector: np.ndarray,
-    p: np.ndarray,
-    q: np.ndarray,
-    r: np.ndarray,
-    s: np.ndarray,
-    a: float,
-    b: float,
-    c: float,
-    d: float,
-) -> None:
-    for i in range(DIMENSIONS):
-        vector[i] += a * np.float32(p[i]) + b * np.float32(q[i]) + c * np.float32(r[i]) + d * np.float32(s[i])
-
-
-def sum_runs(
-    vocabulary: Vocabulary,
-    words: np.ndarray,
-    begins: np.ndarray,
-    ends: np.ndarray,
-    weights: np.ndarray,
-    vectors: np.ndarray,
-    normalised: bool = True,
-) -> None:
-    """Write the weighted sum of each run `words[begin:end]` into `vectors`."""
-    table = vector_table()
-    _sum_rows(
-        words,
-        begins,
-        ends,
-        weights,
-        vocabulary.rows,
-        vocabulary.row_ends,
-        table.rows,
-        table.scales,
-        normalised,
-        vectors,
-    )
-
-
 def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted sum of each run of words."""
     vectors = np.empty((len(word_ends) - 1, DIMENSIONS), np.float32)
-    sum_runs(vocabulary, words, word_ends[:-1], word_ends[1:], weights, vectors, normalised=False)
+    weigh(vocabulary, weights).sum_runs(words, word_ends[:-1], word_ends[1:], vectors, normalised=False)
     return vectors
+
+
+def weigh(vocabulary: Vocabulary, weights: np.ndarray) -> WordVectors:
+    table = vector_table()
+    return word_vectors(vocabulary, weights, table.rows, table.scales)
 
 
 def room_for_rows(keys: np.ndarray) -> Vocabulary:

@@ -1,0 +1,38 @@
+"""Sums and directions of vectors."""
+
+import numpy as np
+
+from whisk_core.instructions import aligned
+from whisk_core.jit import bare_kernel
+
+
+@bare_kernel
+def project_out(vectors: np.ndarray, background: np.ndarray, out: np.ndarray) -> None:
+    """Write each vector, less its part along `background`, at length one."""
+    for i in range(len(vectors)):
+        vector, result = vectors[i], out[i]
+        along = np.float32(0)
+        for d in range(len(vector)):
+            along += vector[d] * background[d]
+        squares = np.float32(1e-20)
+        for d in range(len(vector)):
+            squares += (vector[d] - along * background[d]) ** 2
+        inverse = np.float32(1) / np.sqrt(squares)
+        for d in range(len(vector)):
+            result[d] = (vector[d] - along * background[d]) * inverse
+
+
+def directions(vectors: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """Where each vector points, once what the whole stream shares is taken out."""
+    out = aligned(len(vectors), vectors.shape[1], np.float32)
+    project_out(vectors, background, out)
+    return out
+
+
+@bare_kernel
+def add_rows(vectors: np.ndarray, weights: np.ndarray, targets: np.ndarray, sums: np.ndarray) -> None:
+    for i in range(len(targets)):
+        if targets[i] >= 0:
+            vector, total = vectors[i], sums[targets[i]]
+            for d in range(len(vector)):
+                total[d] += weights[i] * vector[d]
