@@ -1,28 +1,29 @@
 """The preprocess stage: a batch of texts in, arrays out. It knows nothing of any stream."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from msgspec.structs import replace
 
+from whisk_core.text.characters import code_points, lengths_of
 from whisk_core.text.lexicon import read_passages
 from whisk_core.text.word_lists import PLACEHOLDERS
-from whisk_schemas.inputs import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Rejection, Text, Texts
+from whisk_schemas.inputs import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Rejection, Texts
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Prepared
+from whisk_schemas.stamps import Stamps
 
 _LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS)) + 4
 
 
 def preprocess(batch: Texts, settings: Settings) -> Prepared:
-    from whisk_core.extensions import annotate
-
-    batch = _within_limits(batch)
     if settings.rank_options.filter:
         from whisk_core.relevance import apply_filter
 
-        batch = apply_filter(batch, settings)
-    prepared = prepare(annotate(batch, settings))
+        batch = apply_filter(_within_limits(batch), settings)
+    if settings.quote_options.by:
+        from whisk_core.extensions import annotate
+
+        batch = annotate(_within_limits(batch), settings)
+    prepared = prepare(batch)
     if settings.encoder:
         from whisk_core.text.encoder import encode_passages
 
@@ -32,19 +33,21 @@ def preprocess(batch: Texts, settings: Settings) -> Prepared:
 
 def prepare(batch: Texts) -> Prepared:
     """The arrays of a batch, with no filter, extension or encoder."""
-    found, vocabulary = read_passages(_without_placeholders(batch.texts))
-    return Prepared(
+    words = [text.text for text in batch.texts]
+    lengths, stamps = lengths_of(words), Stamps.of(batch.texts)
+    large = lengths.max(initial=0) > MAX_TEXT_CHARACTERS or np.diff(stamps.ids.ends).max(initial=0) > MAX_ID_CHARACTERS
+    if large and (within := _within_limits(batch)) is not batch:
+        return prepare(within)
+    for i in np.flatnonzero(lengths <= _LONGEST_PLACEHOLDER).tolist():
+        if words[i].strip().lower() in PLACEHOLDERS:
+            words[i], lengths[i] = "", 0
+    found, vocabulary = read_passages(*code_points(words, lengths))
+    prepared = Prepared(
         *(batch, found.content, found.fingerprint, found.sketch, found.passage_ends, found.spans, found.word_ends),
         *(found.words, vocabulary),
     )
-
-
-def _without_placeholders(texts: Sequence[Text]) -> list[str]:
-    words = [text.text for text in texts]
-    for i in np.flatnonzero(np.fromiter(map(len, words), np.int64, len(words)) <= _LONGEST_PLACEHOLDER).tolist():
-        if words[i].strip().lower() in PLACEHOLDERS:
-            words[i] = ""
-    return words
+    prepared.stamps = stamps
+    return prepared
 
 
 def _within_limits(batch: Texts) -> Texts:

@@ -3,6 +3,7 @@
 A `seq` is a text's arrival number in its stream. It starts at 0, only rises and is never used twice.
 """
 
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ import numpy as np
 
 from whisk_schemas.inputs import Text, Texts
 from whisk_schemas.settings import Settings
+from whisk_schemas.stamps import Stamps
 from whisk_schemas.summary import Counts, Quote, Timeline
 from whisk_schemas.wire import Record
 
@@ -25,7 +27,7 @@ class Vocabulary(msgspec.Struct):
     rows: np.ndarray  # uint16
 
 
-class Prepared(Record):
+class Prepared(Record, dict=True):
     """A batch of texts as arrays. A long text has several passages, a short one has one, an empty one none."""
 
     batch: Texts
@@ -39,6 +41,11 @@ class Prepared(Record):
     vocabulary: Vocabulary
     vectors: Any = None  # float16 [passage, dimensions] from a sentence encoder
     encoder: str | None = None
+
+    @cached_property
+    def stamps(self) -> Stamps:
+        """Not sent, since the texts have them too."""
+        return Stamps.of(self.batch.texts)
 
 
 class Receipt(msgspec.Struct):

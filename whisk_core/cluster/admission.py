@@ -5,6 +5,7 @@ import numpy as np
 from whisk_core.hashing import SEED, extend, home
 from whisk_core.instructions import prefetch
 from whisk_core.jit import bare_kernel
+from whisk_schemas.stamps import Ids
 
 SUFFIX_MARK = "~"
 SUFFIX_SHIFT = 44  # leaves about six digits of the content hash
@@ -20,10 +21,10 @@ def _hash_ids(data: np.ndarray, ends: np.ndarray, keys: np.ndarray) -> None:
         keys[i] = key
 
 
-def id_keys(data: bytes, ends: np.ndarray) -> np.ndarray:
-    """For ids that lie end to end. An empty one's key is SEED."""
-    keys = np.empty(len(ends) - 1, np.uint64)
-    _hash_ids(np.frombuffer(data, np.uint8), ends, keys)
+def id_keys(ids: Ids) -> np.ndarray:
+    """An empty id's key is SEED."""
+    keys = np.empty(len(ids.ends) - 1, np.uint64)
+    _hash_ids(ids.data, ids.ends, keys)
     return keys
 
 

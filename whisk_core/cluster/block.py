@@ -26,11 +26,16 @@ class Arrival:
     which: np.ndarray  # their places in the batch
     first_seq: int
 
-    def text(self, seq: int) -> Text:
-        return self.prepared.batch.texts[self.which[seq - self.first_seq]]
-
     def cut(self, start: int, stop: int) -> "Arrival":
         return Arrival(self.prepared, self.which[start:stop], self.first_seq + start)
+
+
+def texts_of(arrivals: list[Arrival], seqs: np.ndarray) -> list[Text]:
+    """The texts with these ascending seqs."""
+    found: list[Text] = []
+    for arrival, own in zip(arrivals, np.split(seqs, seqs.searchsorted([each.first_seq for each in arrivals[1:]])), strict=True):
+        found += map(arrival.prepared.batch.texts.__getitem__, arrival.which[own - arrival.first_seq].tolist())
+    return found
 
 
 @dataclass(frozen=True)

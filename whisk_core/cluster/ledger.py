@@ -1,14 +1,14 @@
 """One small row for each text that a stream keeps. It makes counts, assignments, windows and deletion exact."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from whisk_core.cluster.admission import admit, build_index, id_keys, probe, suffix
 from whisk_core.cluster.columns import Columns
-from whisk_core.cluster.pieces import Shelf
+from whisk_core.cluster.pieces import Shelf, pages_of
 from whisk_core.hashing import table_size
+from whisk_schemas.stamps import Ids
 
 # In the point column, besides the ids of points. NOWHERE has words, but none to go by.
 NOWHERE, EMPTY, WAITING = -1, -2, -3
@@ -52,28 +52,28 @@ class Ledger:
         rows = np.minimum(self.row_of(seqs), self.rows.size - 1)
         return (self.rows["seq"][rows] == seqs) & ~self.rows["gone"][rows]
 
-    def admit(self, ids: Sequence[str | None], contents: np.ndarray, live: bool) -> tuple[np.ndarray, np.ndarray]:
+    def admit(self, ids: Ids, contents: np.ndarray, live: bool) -> tuple[np.ndarray, np.ndarray]:
         """Add rows for the texts that are not redeliveries. Returns those texts' places, and the renumbered rows.
 
         A live service tells each sender the ids at once, so there no earlier text is renumbered.
         """
-        given, ends = _packed(ids)
         rows, room, first = self.rows, self.rows.room, self.rows.size
-        rows.reserve(len(ids))
-        self._fit_index(first + len(ids))
-        placed, displaced = np.empty(len(ids), np.int64), np.full(len(ids), -1, np.int64)
+        rows.reserve(len(contents))
+        self._fit_index(first + len(contents))
+        placed, displaced = np.empty(len(contents), np.int64), np.full(len(contents), -1, np.int64)
         self.next_number = admit(
-            *(id_keys(given, ends), contents, self._index),
+            *(id_keys(ids), contents, self._index),
             *(room["key"], room["number"], room["content"], room["gone"]),
             *(first, first if live else int(self.row_of(self.shown)), self.next_number, placed, displaced),
         )
         new = np.flatnonzero(placed >= 0)
         seqs = self.next_seq + np.arange(len(new))
-        lengths = np.diff(ends)[new]
-        if len(new) < len(ids):
-            given, ends = _packed([ids[i] for i in new.tolist()])
-        rows.append(seq=seqs, group=seqs, copies=1, id_start=len(self._id_bytes) + ends[:-1], id_length=lengths)
-        self._id_bytes += given
+        lengths, data = np.diff(ids.ends), ids.data
+        if len(new) < len(contents):
+            lengths, data = lengths[new], data[np.repeat(placed >= 0, lengths)]
+        starts = len(self._id_bytes) + np.cumsum(lengths) - lengths
+        rows.append(seq=seqs, group=seqs, copies=1, id_start=starts, id_length=lengths)
+        self._id_bytes += data.data
         self.next_seq += len(new)
         displaced = np.unique(displaced[(displaced >= 0) & (displaced < first)])
         self.touch(seqs)
@@ -83,7 +83,7 @@ class Ledger:
     def find(self, text_id: str) -> int:
         """The row of the kept text with this id, or -1."""
         self._fit_index(self.rows.size)
-        key = id_keys(*_packed([text_id]))[0]
+        key = id_keys(Ids.of([text_id]))[0]
         return int(self._index[probe(self._index, self.rows.room["key"], self.rows.room["gone"], key)]) - 1
 
     def ids(self, rows: np.ndarray) -> list[str]:
@@ -124,8 +124,7 @@ class Ledger:
 
     def touch(self, seqs: np.ndarray) -> None:
         """Note that the pages of these ascending seqs need storing."""
-        pages = seqs // _PAGE
-        self._dirty.update(pages[np.flatnonzero(np.diff(pages, prepend=-1))].tolist())
+        self._dirty.update(pages_of(seqs, _PAGE))
 
     def changes(self) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -160,13 +159,3 @@ class Ledger:
         if not rows * 3 < len(self._index) * 2:
             self._index = np.zeros(table_size(rows), np.int32)
             build_index(self._index, self.rows.room["key"], self.rows.room["gone"], self.rows.size)
-
-
-def _packed(ids: Sequence[str | None]) -> tuple[bytes, np.ndarray]:
-    """Ids end to end in UTF-8, and their offsets. No id is an empty one."""
-    texts = [each or "" for each in ids] if None in ids else ids
-    joined = "".join(texts)  # type: ignore[arg-type]
-    parts: Any = texts if joined.isascii() else [(each or "").encode("utf-8", "surrogatepass") for each in texts]
-    ends = np.zeros(len(ids) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, parts), np.int64, len(ids)), out=ends[1:])
-    return joined.encode("utf-8", "surrogatepass"), ends

@@ -1,13 +1,12 @@
 """A stream's ledger and what is learnt from it. It moves every STEP texts and on demand, never at a batch's end."""
 
-from bisect import bisect_right
 from functools import partial
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from whisk_core.cluster.block import Arrival, Block
+from whisk_core.cluster.block import Arrival, Block, texts_of
 from whisk_core.cluster.copies import Copies
 from whisk_core.cluster.frequencies import Frequencies
 from whisk_core.cluster.grouping import Pace, fits, regroup
@@ -101,8 +100,7 @@ class Model:
 
         wholes = (seqs[worded], np.zeros((np.count_nonzero(worded), 2), np.int32), points[worded])
         seqs, spans, points = (np.concatenate([wholes[i], sides[i]]) for i in range(3))
-        firsts = [each.first_seq for each in arrivals]
-        self.samples.offer(seqs, spans, points, lambda seq: arrivals[bisect_right(firsts, seq) - 1].text(seq))
+        self.samples.offer(seqs, spans, points, partial(texts_of, arrivals))
 
     def _learn(
         self, model: Points, block: Block, first_seq: int, points: np.ndarray

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from whisk_schemas import wire
 from whisk_schemas.errors import FormatError
 
@@ -49,6 +51,12 @@ class Shelf:
             if parts:
                 self._part_counts[name] = len(parts)
         return changes
+
+
+def pages_of(seqs: np.ndarray, size: int) -> list[int]:
+    """The pages that hold these seqs. Where they ascend, each is listed once."""
+    pages = seqs // size
+    return pages[:1].tolist() + pages[1:][pages[1:] != pages[:-1]].tolist()
 
 
 def shelves_of(pieces: Pieces) -> dict[str, Shelf]:

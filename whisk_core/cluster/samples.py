@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.ledger import Ledger
-from whisk_core.cluster.pieces import Shelf
+from whisk_core.cluster.pieces import Shelf, pages_of
 from whisk_core.cluster.points import Points, Slots
+from whisk_core.text.characters import lengths_of
 from whisk_schemas.inputs import Text
 
 PER_POINT = 6
@@ -40,14 +41,16 @@ class Samples:
             ranks -= np.nan_to_num(ledger["time"][rows] // (self._window / 4))
         return ranks
 
-    def offer(self, seqs: np.ndarray, spans: np.ndarray, points: np.ndarray, text_of: Callable[[int], Text]) -> None:
+    def offer(self, seqs: np.ndarray, spans: np.ndarray, points: np.ndarray, texts_of: Callable[[np.ndarray], list[Text]]) -> None:
         """Take the texts that stand a chance of being kept. `trim` settles which are."""
         new = np.arange(len(seqs))
         if isinstance(self._slots, Points):
             new = np.flatnonzero(self._chances(seqs, spans[:, 0], self._slots.slots(points)))
         new = new[np.lexsort((spans[new, 1], seqs[new]))]
-        places = zip(seqs[new].tolist(), *spans[new].T.tolist(), strict=True)
-        texts = np.fromiter((self._excerpt(text_of(seq), start, end) for seq, start, end in places), object, len(new))
+        wholes = texts_of(seqs[new])
+        texts, long = np.fromiter(wholes, object, len(new)), lengths_of([each.text for each in wholes]) > LONGEST_EXCERPT
+        for i in np.flatnonzero(long | (spans[new, 1] > 0)).tolist():
+            texts[i] = self._excerpt(wholes[i], *spans[new[i]].tolist())
         self.rows.append(seq=seqs[new], start=spans[new, 0], end=spans[new, 1], point=points[new], text=texts)
         self._touch(seqs[new])
         if self.rows.size > _OVERFULL * (PER_POINT * self._slots.table.size + PER_NOWHERE):
@@ -129,14 +132,14 @@ class Samples:
     def _excerpt(self, text: Text, start: int, end: int) -> Text:
         if end:
             return replace(text, text=text.text[start:end][:LONGEST_EXCERPT])
-        if self._keep_all or len(text.text) <= LONGEST_EXCERPT:
+        if self._keep_all:
             return text
         head = text.text[:LONGEST_EXCERPT]
         stop = max(head.rfind(mark) for mark in (". ", "\n", "。")) + 1
         return replace(text, text=head[:stop] if stop > LONGEST_EXCERPT // 2 else head.rsplit(" ", 1)[0])
 
     def _touch(self, seqs: np.ndarray) -> None:
-        self._dirty.update((seqs // _PAGE).tolist())
+        self._dirty.update(pages_of(seqs, _PAGE))
 
 
 def _repeats(values: np.ndarray) -> np.ndarray:

@@ -70,26 +70,25 @@ class Stream:
             head.rejections[reason] = head.rejections.get(reason, 0) + 1
         receipt = Receipt(self.name, np.full(len(batch.texts), -1, np.int64))
         outcome = Outcome(self.name, receipt)
-        ids = [text.id for text in batch.texts]
-        runs = [(i, i + 1) for i in range(len(ids))] if batch.replace else [(0, len(ids))]
+        runs = [(i, i + 1) for i in range(len(batch.texts))] if batch.replace else [(0, len(batch.texts))]
         for start, stop in runs:
             if batch.replace:
-                outcome.removed = np.append(outcome.removed, self.remove([ids[start] or ""]).removed)
+                outcome.removed = np.append(outcome.removed, self.remove([batch.texts[start].id or ""]).removed)
             first_seq = ledger.next_seq
-            new, renamed = ledger.admit(ids[start:stop], prepared.content[start:stop], live=batch.received is not None)
+            ids, contents = prepared.stamps.ids.part(start, stop), prepared.content[start:stop]
+            new, renamed = ledger.admit(ids, contents, live=batch.received is not None)
             head.redelivered += stop - start - len(new)
             receipt.seqs[start + new] = first_seq + np.arange(len(new))
             receipt.renamed.update(zip(ledger.rows["seq"][renamed].tolist(), ledger.ids(renamed), strict=True))
-            self.model.add(Arrival(prepared, start + new, first_seq), self._times(prepared, start, stop, new))
+            self.model.add(Arrival(prepared, start + new, first_seq), self._times(prepared, start + new))
         return outcome
 
-    def _times(self, prepared: Prepared, start: int, stop: int, new: np.ndarray) -> np.ndarray:
+    def _times(self, prepared: Prepared, which: np.ndarray) -> np.ndarray:
         """A text with no time takes the middle one of the last three dates, so that one absurd date is not passed on.
 
         In a stream with no dates, it is dated on arrival.
         """
-        given = [text.time for text in prepared.batch.texts[start:stop]]
-        times = np.full(len(new), np.nan) if given.count(None) == len(given) else np.array(given, float)[new]
+        times = prepared.stamps.times[which]
         dated, earlier = np.isfinite(times), self.head.last_dates
         dates = np.append(earlier, times[dated])
         self.head.last_dates = dates[-3:].tolist()

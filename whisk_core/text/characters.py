@@ -66,10 +66,14 @@ def kind_of(table: np.ndarray, code: int) -> int:
     return np.int64(table[min(code, LAST)] >> _FOLD_BITS)  # type: ignore[return-value]
 
 
-def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def lengths_of(texts: Sequence[str]) -> np.ndarray:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
+
+
+def code_points(texts: Sequence[str], lengths: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """All the texts in one array, each followed by a line end, and the offset at which each starts."""
     starts = np.zeros(len(texts) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1, out=starts[1:])
+    np.cumsum((lengths_of(texts) if lengths is None else lengths) + 1, out=starts[1:])
     return np.array(["\n".join([*texts, "\n" * PADDING])]).view(np.uint32), starts
 
 

@@ -1,12 +1,9 @@
 """The words of recent batches, remembered so that each is looked up once. No result depends on what is remembered."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from whisk_core.instructions import either
 from whisk_core.jit import bare_kernel
-from whisk_core.text.characters import code_points
 from whisk_core.text.passages import Passages, room_for_passages
 from whisk_core.text.scan import scan_codes
 from whisk_core.text.table import room_for_rows, spell
@@ -27,21 +24,20 @@ class _Lexicon:
 _idle: list[_Lexicon] = []  # one for each thread that has been at work at the same time
 
 
-def read_passages(texts: Sequence[str]) -> tuple[Passages, Vocabulary]:
+def read_passages(codes: np.ndarray, starts: np.ndarray) -> tuple[Passages, Vocabulary]:
     """A batch's passages, whose words are numbered in a vocabulary of the batch's own."""
     try:
         lexicon = _idle.pop()
     except IndexError:
         lexicon = _Lexicon(_USUAL_ROOM)
-    codes, starts = code_points(texts)
-    while scan_codes(codes, starts, lexicon.words, passages := room_for_passages(len(texts), len(codes))) is None:
+    while scan_codes(codes, starts, lexicon.words, passages := room_for_passages(len(starts) - 1, len(codes))) is None:
         lexicon = _Lexicon(2 * len(lexicon.words.keys) if lexicon.spelt == 1 else max(_USUAL_ROOM, len(codes) // 6))
     words, passages = lexicon.words, passages.trimmed()
     spell(codes, words.spellings, lexicon.vocabulary, lexicon.spelt, int(words.size[0]))
     lexicon.spelt = int(words.size[0])
 
     used = np.empty(min(len(passages.words), lexicon.spelt) + 1, np.int32)
-    own = _part_of(lexicon.vocabulary, used[: _renumber(passages.words, words.last_use, used)])
+    own = _part_of(lexicon.vocabulary, used[: _renumber(passages.words, words.last_use, used)].astype(np.intp))
     if lexicon.spelt < _FULLEST * len(words.keys):
         _idle.append(lexicon)
     return passages, own
@@ -68,5 +64,5 @@ def _part_of(whole: Vocabulary, words: np.ndarray) -> Vocabulary:
     sizes = whole.row_ends[words + 1] - firsts
     row_ends = np.zeros(len(words) + 1, np.int32)
     np.cumsum(sizes, out=row_ends[1:])
-    rows = whole.rows[np.repeat(firsts - row_ends[:-1], sizes) + np.arange(row_ends[-1], dtype=np.int32)]
+    rows = whole.rows[np.repeat(firsts - row_ends[:-1], sizes) + np.arange(row_ends[-1])]
     return Vocabulary(whole.keys[words], whole.lengths[words], row_ends, rows)

@@ -43,8 +43,14 @@ def gathered(batches: Iterable[Texts]) -> Iterator[Texts]:
         joined.texts.extend(batch.texts)
         joined.rejected.extend(batch.rejected)
         count += len(batch.texts) + len(batch.rejected)
-        size += sum([len(text.text) for text in batch.texts])
+        size += _characters(batch.texts)
         if count >= 0.75 * BATCH_TEXTS or size >= BATCH_CHARACTERS:
             yield from waiting.values()
             waiting, count, size = {}, 0, 0
     yield from waiting.values()
+
+
+def _characters(texts: list[Text]) -> int:
+    """From a sample, where there are many: they came from one block, so their size is bounded anyway."""
+    step = len(texts) // 256 + 1
+    return step * sum([len(text.text) for text in texts[::step]])
