@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from whisk_schemas.inputs import Text
-from whisk_services.readers import ReadOptions, opening, read_json_lines, text_from_mapping
+from whisk_services.readers import ReadOptions, opening, read_json_lines, read_mappings
 
 
 def lines(*rows):
@@ -99,8 +99,8 @@ def test_the_result_does_not_depend_on_where_blocks_are_cut(monkeypatch):
 
     texts, rejected = outcome()
     assert len(texts) + len(rejected) == 400
-    singly = [text_from_mapping(row, ReadOptions()) for row in rows]
-    assert [found[1] for found in singly if isinstance(found, tuple)] == texts
+    singly = [batch for row in rows for batch in read_mappings([row], ReadOptions(), str)]
+    assert [text for batch in singly for text in batch.texts] == texts
     for size in (7, 300):
         monkeypatch.setattr(opening, "BLOCK_BYTES", size)
         assert outcome()[0] == texts

@@ -61,6 +61,21 @@ def test_a_crawl(read_file):
     assert "example.org/gone: HTTP status 404" in result.rejected[0].detail
 
 
+def test_accents_after_a_long_script_are_kept(read_file):
+    content = page(paragraphs("bridge")).replace(b'<meta charset="utf-8">', b"").replace(b"var a;", b"var a;" * 50_000)
+    assert read_file("a.html", content).words == ["\n\n".join(paragraphs("bridge"))]
+
+
+def test_a_damaged_crawl_is_never_read_as_if_whole(read_file, caplog):
+    content = gzip.decompress(crawl(*((name, "200 OK", {}, page(paragraphs(name))) for name in ("bridge", "ferry"))))
+    assert len(read_file("a.warc", content).texts) == 2 and not caplog.text
+    assert len(read_file("a.warc", content[:-200]).texts) == 2
+    assert "ferry: the file ends before" in caplog.text
+    for line_end in (b"\n", b"\r"):
+        with pytest.raises(WhiskError, match="saved as text"):
+            read_file("a.warc", content.replace(b"\r\n", line_end))
+
+
 @pytest.mark.parametrize(
     "story",
     [

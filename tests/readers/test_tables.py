@@ -235,3 +235,32 @@ def test_parquet(read_file):
     assert read_file("a.parquet", out.getvalue()).texts == expected
     with pytest.raises(WhiskError, match="not readable as Parquet"):
         read_file("a.parquet", out.getvalue()[:-20])
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"thread": ["a"], "comments": [VIEWS[:2]]}, {}),
+        ({"thread": ["a"], "replies": [[{"id": n, "body": VIEWS[n]} for n in range(2)]]}, {}),
+        ({"body": VIEWS[:1], "comments": [[{"body": VIEWS[1]}]]}, {}),
+        ({"thread": ["a"], "turns": [[{"said": view} for view in VIEWS[:2]]]}, {"text_columns": ("said",)}),
+        ({"text": VIEWS[:2], "hashtags": [[{"text": "bus"}], []], "comments": [[1], [2]]}, {}),
+    ],
+)
+def test_parquet_rows_can_list_their_texts(read_file, columns, options):
+    out = io.BytesIO()
+    pq.write_table(pa.table(columns), out)
+    assert read_file("a.parquet", out.getvalue(), **options).words == list(VIEWS[:2])
+
+
+def test_a_thousands_point_typed_among_a_workbooks_numbers(read_file):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in (("text", "likes"), (VIEWS[0], "1.200"), (VIEWS[1], 3)):
+        book.active.append(row)
+    book.save(out)
+    assert read_file("a.xlsx", out.getvalue()).all("score") == [1200, 3]
+
+
+def test_a_git_lfs_pointer_is_not_taken_for_texts(read_file):
+    with pytest.raises(WhiskError, match="git lfs pull"):
+        read_file("a.parquet", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")

@@ -1,11 +1,11 @@
 """Files, folders, pipes and request bodies as batches of texts."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
-from whisk_schemas.inputs import Rejection, Text, Texts
+from whisk_schemas.inputs import Texts
 from whisk_services.readers import json_lines, opening
 from whisk_services.readers.batches import gathered
 from whisk_services.readers.objects import NativeReader
@@ -13,7 +13,7 @@ from whisk_services.readers.opening import Progress
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.reading import Reading
 
-__all__ = ["ReadOptions", "read", "read_json_lines", "read_mappings", "read_upload", "text_from_mapping"]
+__all__ = ["ReadOptions", "read", "read_json_lines", "read_mappings", "read_upload"]
 
 
 def read(
@@ -44,8 +44,3 @@ def read_json_lines(data: bytes, options: ReadOptions, source: str) -> list[Text
 def read_mappings(rows: Sequence[Any], options: ReadOptions, where: Callable[[int], str]) -> list[Texts]:
     """Decoded native objects. `where` names the place of a bad one, from its index."""
     return list(NativeReader("input", options, guess=False).batches(rows, where))
-
-
-def text_from_mapping(row: Mapping[str, Any], options: ReadOptions) -> tuple[str, Text] | Rejection:
-    batch = read_mappings([dict(row) if isinstance(row, Mapping) else row], options, lambda _: "record")[0]
-    return (batch.stream, batch.texts[0]) if batch.texts else batch.rejected[0]

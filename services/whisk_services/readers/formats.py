@@ -38,6 +38,8 @@ _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or .csv",
     b"SQLite format 3": "a SQLite database; export a table as CSV",
     b"{\\rtf": "rich text; save it as plain text",
+    b"ARROW1": "an Arrow or Feather file; save it as Parquet",
+    b"version https://git-lfs": "only a Git LFS pointer; fetch the file itself with git lfs pull",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
     b"GIF8": "a picture",

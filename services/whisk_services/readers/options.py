@@ -16,7 +16,6 @@ class ReadOptions(msgspec.Struct, frozen=True):
     """Whatever is left unset is worked out from the input."""
 
     stream: str | None = None  # puts every text in this stream, whatever its row says
-    default_stream: str = DEFAULT_STREAM  # for rows that name none
     input_format: InputFormat | None = None
     encoding: str | None = None
     delimiter: str | None = None
@@ -34,7 +33,7 @@ class ReadOptions(msgspec.Struct, frozen=True):
 
     @property
     def fallback_stream(self) -> str:
-        return self.stream or self.default_stream
+        return self.stream or DEFAULT_STREAM
 
     def column_for(self, role: str) -> str | None:
         return getattr(self, f"{role}_column")

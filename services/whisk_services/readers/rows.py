@@ -6,15 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, repeat
 from typing import Any
 
-from whisk_schemas.inputs import Rejection, Text, Texts
+from whisk_schemas.inputs import DEFAULT_STREAM, Rejection, Text, Texts
 from whisk_services.readers import markup, times, values
 from whisk_services.readers.batches import even_batches
 from whisk_services.readers.layout import Columns, Layout, choose_layout
-from whisk_services.readers.limits import (
-    MAX_META_CHARACTERS,
-    MAX_META_FIELDS,
-    MAX_STREAM_CHARACTERS,
-)
+from whisk_services.readers.limits import MAX_META_CHARACTERS, MAX_META_FIELDS, MAX_STREAM_CHARACTERS
 from whisk_services.readers.notes import note
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.values import Column
@@ -71,7 +67,7 @@ class RowReader:
             texts = list(map(Text, column, *rest, _metas(extras, size)))
             for stream, members in self._by_stream(texts, streams).items():
                 if len(words) > 1:
-                    stream = name if stream == self.options.default_stream else f"{stream}: {name}"
+                    stream = name if stream == DEFAULT_STREAM else f"{stream}: {name}"
                 self.last_stream = stream = stream[:MAX_STREAM_CHARACTERS]
                 yield from even_batches(stream, members)
 

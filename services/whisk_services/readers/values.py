@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from whisk_services.readers.limits import MAX_META_CHARACTERS
 
@@ -31,7 +32,7 @@ def scalar(value: Any) -> str | int | float | bool | None:
         return float(value) if math.isfinite(value) else None
     if isinstance(value, date | time):
         return value.isoformat()
-    if isinstance(value, timedelta):
+    if isinstance(value, timedelta | UUID):
         return str(value)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
@@ -110,9 +111,11 @@ def numbers(column: Column) -> Column:
 
 def _has_thousands_points(column: Column) -> bool:
     """Whether 1.200 stands among whole numbers and no decimals."""
-    written = [value for value in column if type(value) is str] if str in kinds(column) else []
-    pointed = [value for value in written if "." in value]
-    return 0 < len(pointed) < len(written) and all(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+", each) for each in pointed)
+    if str not in kinds(column):
+        return False
+    pointed = [value for value in column if type(value) is str and "." in value]
+    whole = sum(type(value) is int or (type(value) is str and "." not in value) for value in column)
+    return bool(pointed and whole) and all(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+", each) for each in pointed)
 
 
 def meta_values(column: Column) -> Column:

@@ -15,7 +15,7 @@ import chardet
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers.batches import in_batches
-from whisk_services.readers.limits import ERROR_PAGE, MAX_META_CHARACTERS, MAX_ROW_SIZE, TOO_LONG
+from whisk_services.readers.limits import BLOCK_BYTES, ERROR_PAGE, MAX_META_CHARACTERS, MAX_ROW_SIZE, TOO_LONG
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.source import Source
 from whisk_services.readers.times import moment
@@ -23,6 +23,7 @@ from whisk_services.readers.times import moment
 with warnings.catch_warnings(action="ignore"):  # about proxies, for downloads that whisk never makes
     import trafilatura
 
+log = logging.getLogger(__name__)
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 logging.getLogger("htmldate").setLevel(logging.CRITICAL)
 
@@ -44,10 +45,10 @@ def read_page(source: Source, options: ReadOptions) -> Iterator[Texts]:
 
 
 def read_warc(source: Source, options: ReadOptions) -> Iterator[Texts]:
-    return in_batches(_without_repeats(_pages(source)), options)
+    return in_batches(_without_repeats(_pages(source, options.encoding)), options)
 
 
-def _pages(source: Source) -> Iterator[Text | Rejection]:
+def _pages(source: Source, encoding: str | None) -> Iterator[Text | Rejection]:
     from warcio.archiveiterator import WARCIterator
     from warcio.exceptions import ArchiveLoadFailed
     from warcio.statusandheaders import StatusAndHeadersParserException
@@ -57,14 +58,21 @@ def _pages(source: Source) -> Iterator[Text | Rejection]:
         try:
             record = next(records, None)
         except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, zlib.error, AttributeError) as error:
-            raise WhiskError(f"{source.name}, record {number}: its WARC header is damaged or incomplete") from error
+            raise _damaged(source, number) from error
         if record is None:
             return
-        if record.rec_type in ("response", "resource", "conversion") and (page := _page(record, source.name)):
+        if record.rec_type is None:
+            raise _damaged(source, number)
+        if record.rec_type in ("response", "resource", "conversion") and (page := _page(record, source.name, encoding)):
             yield page
 
 
-def _page(record: Any, source: str) -> Text | Rejection | None:
+def _damaged(source: Source, number: int) -> WhiskError:
+    cause = "the file is cut short, or was saved as text, which changes its records' lengths"
+    return WhiskError(f"{source.name}, record {number}: no whole WARC header here; {cause}")
+
+
+def _page(record: Any, source: str, encoding: str | None) -> Text | Rejection | None:
     """None for what was never meant to be read: redirects, pictures, scripts."""
     address = record.rec_headers.get_header("WARC-Target-URI") or ""
     header = Message()
@@ -77,16 +85,26 @@ def _page(record: Any, source: str) -> Text | Rejection | None:
     if not status.startswith("2"):
         return Rejection(ERROR_PAGE, f"{where}: HTTP status {status}")
     content = record.content_stream().read(MAX_ROW_SIZE + 1)
+    if len(content) <= MAX_ROW_SIZE and _is_cut_short(record):
+        log.warning("%s: the file ends before this page's stated length, so some may be missing", where)
     if plain:
         return Text(content.decode(errors="replace").replace("\n", "\n\n").strip(), address)
     # Servers say Latin-1 when nobody has set them up, so only UTF-8 is taken on their word.
-    return _article(content, "utf-8" if header.get_content_charset() == "utf-8" else None, address, where)
+    return _article(content, encoding or ("utf-8" if header.get_content_charset() == "utf-8" else None), address, where)
+
+
+def _is_cut_short(record: Any) -> bool:
+    while record.raw_stream.read(BLOCK_BYTES):  # a packed page can end before its record does
+        pass
+    return getattr(record.raw_stream, "limit", 0) > 0
 
 
 def _article(content: bytes, encoding: str | None, address: str, where: str) -> Text | Rejection:
     if len(content) > MAX_ROW_SIZE or content.count(b"<") > 2 * _MAX_TAGS:
         return Rejection(TOO_LONG, f"{where}: over {MAX_ROW_SIZE >> 20} MB or {_MAX_TAGS:,} elements")
-    page = content.decode(encoding or chardet.detect(content, prefer_superset=True)["encoding"] or "utf-8", "replace")
+    # All of it is judged, since a page's first accent can come after any amount of script.
+    encoding = encoding or chardet.detect(content, max_bytes=MAX_ROW_SIZE, prefer_superset=True)["encoding"]
+    page = content.decode(encoding or "utf-8", "replace")
     tree = trafilatura.load_html(page if "<html" in page[:2000].lower() else f"<html><body>{page}</body></html>")
     if tree is None:
         return Text("", address)
