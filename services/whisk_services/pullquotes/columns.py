@@ -1,6 +1,5 @@
 """Who spoke, on which side and where in the recording, from a hearing's other columns."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,26 +8,19 @@ from msgspec.structs import replace
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Text
 from whisk_services.readers.column_names import words
+from whisk_services.readers.times import offset
+from whisk_services.reports.wording import LONGEST_RECORDING
 
 # Surest first. "Position" can be a side or a place in the recording: its values tell which.
 COLUMN_NAMES = {
     "role": ("role", "persontype", "speakertype", "speakerrole"),
     "stance": ("stance", "alignment", "side", "position"),
     "position": (
-        "videoposition",
-        "position",
-        "videotime",
-        "offset",
-        "start",
-        "starttime",
-        "seconds",
-        "timestamp",
-        "time",
+        *("videoposition", "position", "videotime", "offset"),
+        *("start", "starttime", "seconds", "timestamp", "time"),
     ),
     "video": ("videourl", "video", "videolink", "recording", "url", "link"),
 }
-_CLOCK = re.compile(r"(?:\d{1,3}:){0,2}\d{1,7}(?:\.\d+)?")
-_LONGEST_RECORDING = 1e7  # seconds; a later `time` is a date
 
 
 def with_details(utterances: Sequence[Text], columns: Mapping[str, str | None]) -> list[Text]:
@@ -53,7 +45,7 @@ def with_details(utterances: Sequence[Text], columns: Mapping[str, str | None]) 
             values = (_READERS[detail](str(meta[name]).strip()) for name in names if name in meta)
             if (value := next((value for value in values if value is not None), None)) is not None:
                 details[detail] = value
-        if utterance.time is not None and 0 <= utterance.time < _LONGEST_RECORDING:
+        if utterance.time is not None and 0 <= utterance.time < LONGEST_RECORDING:
             details.setdefault("position", utterance.time)
         speaker = " ".join(str(meta[name]) for name in name_parts if name in meta)
         return replace(utterance, author=utterance.author or speaker or None, meta=details)
@@ -61,18 +53,12 @@ def with_details(utterances: Sequence[Text], columns: Mapping[str, str | None]) 
     return [detailed(utterance) for utterance in utterances]
 
 
-def _seconds(value: str) -> float | None:
-    if not _CLOCK.fullmatch(value):
-        return None
-    return sum(float(part) * 60**place for place, part in enumerate(reversed(value.split(":"))))
-
-
 def _label(value: str) -> str | None:
-    return None if _CLOCK.fullmatch(value) else value or None
+    return value if value and offset(value) is None else None
 
 
 def _address(value: str) -> str | None:
     return value if value.lower().startswith(("http://", "https://")) else None
 
 
-_READERS: dict[str, Callable[[str], Any]] = {"role": _label, "stance": _label, "position": _seconds, "video": _address}
+_READERS: dict[str, Callable[[str], Any]] = {"role": _label, "stance": _label, "position": offset, "video": _address}

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Callable, Mapping, Sequence
-from datetime import timedelta
 from html import escape
 from itertools import product
 from pathlib import Path
@@ -11,8 +10,9 @@ from typing import NamedTuple, TextIO, get_args
 from whisk_schemas.graph_options import Graph, Selection
 from whisk_schemas.inputs import DEFAULT_STREAM
 from whisk_schemas.summary import Quote
+from whisk_services.pullquotes.columns import COLUMN_NAMES
 from whisk_services.reports import wording
-from whisk_services.reports.html import digest
+from whisk_services.reports.document import document
 from whisk_services.reports.spreadsheet import inert
 from whisk_services.reports.terminal import printable
 
@@ -30,33 +30,21 @@ Hearings = Mapping[str, Sequence[PullQuote]]
 
 def write_lines(hearings: Hearings, out: TextIO) -> None:
     for name, pulled in hearings.items():
+        hearing = name if len(hearings) > 1 else None
         for quote, _ in pulled:
-            credit = " · ".join(filter(None, [*_credits(quote), _clock(quote), name if len(hearings) > 1 else None]))
+            credit = " · ".join(filter(None, [*_credits(quote), wording.clock(quote), hearing]))
             out.write(printable(f"{quote.text} — {credit}" if credit else quote.text) + "\n")
 
 
 def write_csv(hearings: Hearings, out: TextIO) -> None:
     methods = list(product(GRAPHS, SELECTIONS))
-    columns = [
-        "stream",
-        "quote",
-        "speaker",
-        "role",
-        "stance",
-        "position",
-        "video",
-        "id",
-        "start",
-        "end",
-        "verbatim",
-        "fallback",
-    ]
+    columns = ["stream", "quote", "speaker", *COLUMN_NAMES, "id", "start", "end", "verbatim", "fallback"]
     columns += [f"{graph}_{selection}".replace("-", "_") for graph, selection in methods]
     out.write(",".join(columns) + "\n")
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     for name, pulled in hearings.items():
         for quote, chosen_by in pulled:
-            details = map((quote.meta or {}).get, ("role", "stance", "position", "video"))
+            details = map((quote.meta or {}).get, COLUMN_NAMES)
             cells = [name, quote.text, quote.author, *details, quote.id, quote.start, quote.end]
             cells += [int(quote.verbatim), int((quote.notes or {}).get("graph") == "fallback")]
             cells += [int(method in chosen_by) for method in methods]
@@ -65,26 +53,9 @@ def write_csv(hearings: Hearings, out: TextIO) -> None:
 
 def write_carousel(hearings: Hearings, out: TextIO) -> None:
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("carousel.css", "carousel.js"))
-    policy = f"default-src 'none'; script-src '{digest(script)}'; style-src '{digest(style)}'"
-    out.write(f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="no-referrer">
-<title>Pull quotes</title>
-<style>{style}</style>
-</head>
-<body>
-<main>
-<h1>Pull quotes</h1>
-{"".join(_carousel(name, pulled) for name, pulled in hearings.items() if pulled) or "<p>Nothing to quote.</p>"}
-</main>
-<script type="module">{script}</script>
-</body>
-</html>
-""")
+    carousels = "".join(_carousel(name, pulled) for name, pulled in hearings.items() if pulled)
+    body = f"<main>\n<h1>Pull quotes</h1>\n{carousels or '<p>Nothing to quote.</p>'}\n</main>"
+    out.write(document("Pull quotes", body, style, script))
 
 
 def _carousel(name: str, pulled: Sequence[PullQuote]) -> str:
@@ -100,7 +71,7 @@ def _carousel(name: str, pulled: Sequence[PullQuote]) -> str:
 
 def _slide(quote: Quote) -> str:
     credits = [_html(part) for part in _credits(quote)]
-    clock, video = _clock(quote), (quote.meta or {}).get("video")
+    clock, video = wording.clock(quote), (quote.meta or {}).get("video")
     if video:
         address = f"{video.partition('#')[0]}#t={int(wording.position(quote) or 0)}"
         credits.append(f'<a href="{_html(address)}">Watch {clock or ""}</a>')
@@ -112,13 +83,7 @@ def _slide(quote: Quote) -> str:
 
 def _credits(quote: Quote) -> list[str]:
     meta = quote.meta or {}
-    altered = None if quote.verbatim else "joined" if "parts" in (quote.notes or {}) else "generated"
-    return [part for part in (quote.author, meta.get("role"), meta.get("stance"), altered) if part]
-
-
-def _clock(quote: Quote) -> str | None:
-    seconds = wording.position(quote)
-    return None if seconds is None else f"at {timedelta(seconds=int(seconds))}"
+    return [part for part in (quote.author, meta.get("role"), meta.get("stance"), wording.alteration(quote)) if part]
 
 
 def _html(text: str) -> str:

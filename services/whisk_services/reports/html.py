@@ -1,7 +1,5 @@
 """The report as one HTML file that needs nothing else: the served page's own view, with its data inside."""
 
-import base64
-import hashlib
 import html
 import re
 from collections.abc import Mapping, Sequence
@@ -9,11 +7,11 @@ from pathlib import Path
 from typing import TextIO
 from urllib.parse import quote
 
-import msgspec
 from msgspec.structs import replace
 
 from whisk_schemas.summary import Quote, Summary, Theme
 from whisk_services.reports import text, wording
+from whisk_services.reports.document import document
 from whisk_services.reports.terminal import Screen, printable
 
 _PAGE = Path(__file__).parent.parent / "page"
@@ -27,30 +25,12 @@ def write_html(summaries: Sequence[Summary], out: TextIO, sources: Mapping[tuple
     shared = [_fit_to_share(summary) for summary in summaries]
     quoted = dict.fromkeys((summary.stream, quote.id) for summary in shared for quote in summary.all_quotes())
     data = {"summaries": shared, "sources": [(*key, sources[key]) for key in quoted if key in sources]}
-    embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")
-    script = _with_imports("saved.js", set())
     style = "".join(_read(name) for name in _STYLESHEET.findall(_read("index.html")))
-    policy = f"default-src 'none'; img-src data:; script-src '{digest(script)}'; style-src '{digest(style)}'"
     title = printable(wording.title(shared[0])) if len(shared) == 1 else "whisk"
     plain = "\n\n\n".join("\n".join(text.report(summary, Screen())) for summary in shared)
-    out.write(f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{html.escape(title)}</title>
-<link rel="icon" href="data:image/svg+xml,{quote(_read("icon.svg"))}">
-<style>{style}</style>
-</head>
-<body>
-<div id="app"></div>
-<noscript><pre>{html.escape(plain)}</pre></noscript>
-<script id="data" type="application/json">{embedded}</script>
-<script type="module">{script}</script>
-</body>
-</html>
-""")
+    body = f'<div id="app"></div>\n<noscript><pre>{html.escape(plain)}</pre></noscript>'
+    icon = f'<link rel="icon" href="data:image/svg+xml,{quote(_read("icon.svg"))}">'
+    out.write(document(title, body, style, _with_imports("saved.js", set()), data, icon))
 
 
 def _fit_to_share(summary: Summary) -> Summary:
@@ -81,7 +61,3 @@ def _with_imports(name: str, included: set[str]) -> str:
 
 def _read(name: str) -> str:
     return (_PAGE / name).read_text(encoding="utf-8")
-
-
-def digest(content: str) -> str:
-    return "sha256-" + base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()

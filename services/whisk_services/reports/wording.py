@@ -7,6 +7,7 @@ from whisk_schemas.summary import Event, Quote, Summary, Theme
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MOST_VALUES = 6
+LONGEST_RECORDING = 1e7  # seconds; a larger number is a date
 
 
 def counted(number: int, noun: str) -> str:
@@ -34,7 +35,7 @@ def moment(seconds: float | None) -> datetime | None:
 def position(quote: Quote) -> float | None:
     """Seconds into the recording that the quote comes from."""
     seconds = (quote.meta or {}).get("position")
-    return seconds if isinstance(seconds, int | float) and 0 <= seconds < 1e7 else None
+    return seconds if isinstance(seconds, int | float) and 0 <= seconds < LONGEST_RECORDING else None
 
 
 def shown_themes(summary: Summary) -> list[Theme]:
@@ -105,24 +106,25 @@ def quotation(quote: Quote) -> str:
 
 def source(quote: Quote) -> str:
     """Who said it and where to check it."""
+    copies = f"{quote.copies:,} copies" if quote.copies > 1 else None
+    parts = [quote.author, f"id {quote.id}", clock(quote) or _date(quote), (quote.notes or {}).get("side"), copies]
+    return " · ".join(str(part) for part in (*parts, alteration(quote), quote.pinned and "pinned") if part)
+
+
+def alteration(quote: Quote) -> str | None:
     notes = quote.notes or {}
-    parts = [quote.author, f"id {quote.id}", _when(quote), notes.get("side")]
-    if quote.copies > 1:
-        parts.append(f"{quote.copies:,} copies")
-    if not quote.verbatim:
-        change = "shortened" if "cuts" in notes else "joined" if "parts" in notes else "generated"
-        parts.append(f"{change}, not verbatim")
-    if quote.pinned:
-        parts.append("pinned")
-    return " · ".join(str(part) for part in parts if part)
+    change = "shortened" if "cuts" in notes else "joined" if "parts" in notes else "generated"
+    return None if quote.verbatim else f"{change}, not verbatim"
 
 
-def _when(quote: Quote) -> str | None:
-    if (seconds := position(quote)) is not None:
-        return f"at {timedelta(seconds=int(seconds))}"
-    if time := moment(quote.time):
-        return f"{time:%Y-%m-%d %H:%M} UTC".removesuffix(" 00:00 UTC")
-    return None
+def clock(quote: Quote) -> str | None:
+    seconds = position(quote)
+    return None if seconds is None else f"at {timedelta(seconds=int(seconds))}"
+
+
+def _date(quote: Quote) -> str | None:
+    time = moment(quote.time)
+    return f"{time:%Y-%m-%d %H:%M} UTC".removesuffix(" 00:00 UTC") if time else None
 
 
 def happening(event: Event) -> str:

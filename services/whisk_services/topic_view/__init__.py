@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from string import Template
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from whisk_core.news.topics import Topics
 from whisk_schemas.inputs import Text
+from whisk_services.reports.document import document
 
 WORDS_SHOWN = 20
 TEXTS_SHOWN = 5
@@ -21,11 +20,7 @@ _HERE = Path(__file__).parent
 
 def topic_page(streams: Mapping[str, tuple[Sequence[Text], Topics]]) -> str:
     data = [{"stream": name, "topics": _describe(texts, topics)} for name, (texts, topics) in streams.items()]
-    return Template(_read("view.html")).substitute(
-        style=_read("../page/base.css") + _read("view.css"),
-        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
-        script=_read("view.js"),
-    )
+    return document("Topics", _read("view.html"), _read("../page/base.css") + _read("view.css"), _read("view.js"), data)
 
 
 def _read(name: str) -> str:

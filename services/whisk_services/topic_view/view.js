@@ -7,6 +7,7 @@ function make(tag, attributes, ...children) {
   const node = drawn ? document.createElementNS(byId("map").namespaceURI, tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name === "onclick") node.onclick = value;
+    else if (name === "style") node.style.cssText = value;
     else node.setAttribute(name, value);
   }
   node.append(...children);
