@@ -12,6 +12,9 @@ _SWITCHES = {"1": True, "true": True, "yes": True, "on": True, "0": False, "fals
 def apply_environment(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> None:
     given = {argument.partition("=")[0] for argument in arguments}
     for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for chosen in action.choices.keys() & arguments[1:2]:
+                apply_environment(action.choices[chosen], arguments[1:])
         flag = next((each for each in action.option_strings if each.startswith("--")), "--help")
         name = "WHISK_" + flag[2:].upper().replace("-", "_")
         if flag != "--help" and os.environ.get(name) and given.isdisjoint(action.option_strings):

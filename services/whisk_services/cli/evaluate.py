@@ -13,7 +13,7 @@ from whisk_core.evaluation.rouge import MEASURES
 from whisk_core.methods import METHODS, get_method
 from whisk_schemas.inputs import Text
 from whisk_schemas.settings import Settings, flat_settings
-from whisk_services.cli.flags import add_settings, settings_from
+from whisk_services.cli.flags import add_settings, given_settings
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.cli.references import REFERENCES_HELP, read_references, read_streams
 
@@ -51,9 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = settings_from(args)
+    settings = given_settings(args)
     named = [name for names in args.methods or () for name in names.replace(",", " ").split()]
-    methods = list(dict.fromkeys(named)) or [name for name in METHODS if name != "abstractive"]
+    usual = [settings.method] if settings.graph_options.preset else [name for name in METHODS if name != "abstractive"]
+    methods = list(dict.fromkeys(named)) or usual
     for name in methods:
         get_method(name)
     streams = read_streams(args.files, read_options_from(args))

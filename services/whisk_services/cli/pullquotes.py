@@ -4,12 +4,11 @@ import argparse
 import logging
 import sys
 
-from whisk_schemas.inputs import Text
 from whisk_services.cli.flags import add_settings, settings_from
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
+from whisk_services.cli.references import read_streams
 from whisk_services.pullquotes.columns import COLUMN_NAMES, with_details
 from whisk_services.pullquotes.formats import WRITERS
-from whisk_services.readers import read
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for detail in COLUMN_NAMES:
         parser.add_argument(f"--{detail}-column", metavar="COLUMN", help=f"the column with each utterance's {detail}")
     add_input_flags(parser)
-    add_settings(parser)
+    add_settings(parser, only=("method", "words", "graph_options"), methods=("thesis", "opinosis", "spork"))
 
 
 def run(args: argparse.Namespace) -> None:
     from whisk_services.pullquotes.choice import BASE, pull_quotes
 
     settings = settings_from(args, BASE)
-    hearings: dict[str, list[Text]] = {}
-    for batch in read(args.files, read_options_from(args)):
-        hearings.setdefault(batch.stream, []).extend(batch.texts)
-        for rejection in batch.rejected:
-            log.warning("%s", rejection.detail or rejection.reason)
+    hearings = read_streams(args.files, read_options_from(args))
     columns = {detail: getattr(args, f"{detail}_column") for detail in COLUMN_NAMES}
     found = {
         name: pull_quotes(with_details(utterances, columns), settings, compare=args.format == "csv")

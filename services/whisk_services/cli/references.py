@@ -1,4 +1,4 @@
-"""The inputs of `train`, `evaluate` and `topics`: whole streams of texts, and reference summaries for them."""
+"""The inputs of the commands that need all texts at once: whole streams, and reference summaries for them."""
 
 import logging
 from collections.abc import Collection, Sequence
@@ -9,6 +9,7 @@ import msgspec
 from whisk_core.evaluation import Reference
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Text
+from whisk_services.cli.text_files import read_text_file
 from whisk_services.readers import ReadOptions, read
 
 log = logging.getLogger(__name__)
@@ -33,15 +34,6 @@ def read_streams(files: Sequence[str], options: ReadOptions) -> dict[str, list[T
     if not any(streams.values()):
         raise WhiskError(f"{', '.join(files)}: no texts")
     return {name: texts for name, texts in streams.items() if texts}
-
-
-def read_text_file(name: str) -> str:
-    try:
-        return Path(name).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise WhiskError(f"{name}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise WhiskError(f"{name}: byte {error.start + 1} is not UTF-8; save the file as UTF-8") from None
 
 
 def read_references(files: Sequence[str], streams: Collection[str]) -> list[Reference]:

@@ -11,7 +11,9 @@ from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Text
 from whisk_schemas.trained import Trained
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
-from whisk_services.cli.references import REFERENCES_HELP, read_references, read_streams, read_text_file
+from whisk_services.cli.references import REFERENCES_HELP, read_references, read_streams
+from whisk_services.cli.text_files import read_text_file
+from whisk_services.readers import ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
         Path(args.output).write_bytes(content)
     except OSError as error:
         raise WhiskError(f"{args.output}: {error.strerror}") from None
-    log.info("Saved; use it with --%s %s", args.model, args.output)
+    log.info("Saved; use it with %s--%s %s", "--method hmm " * (args.model == "hmm"), args.model, args.output)
 
 
 def _filter(args: argparse.Namespace) -> Trained:
@@ -99,8 +101,6 @@ def _labelled(rows: list[Text], args: argparse.Namespace) -> tuple[list[str], li
 
 
 def _article(name: str) -> str:
-    from whisk_services.readers import ReadOptions
-
     if Path(name).suffix.lower() in (".txt", ".md"):
         return read_text_file(name)
     return "\n".join(text.text for texts in read_streams([name], ReadOptions()).values() for text in texts)
