@@ -116,7 +116,7 @@ def defaults() -> None:
 
 
 def rouge_experiment(options: dict[str, Any]) -> None:
-    """Section 5.2: every extracted sentence, stemmed, without stop words, jackknifed."""
+    """Section 5.2: every extracted sentence, stemmed, without stop words."""
     references = json_lines((DATA / "opinosis/references.jsonl").read_text(encoding="utf-8"))
     corpora = {name: Corpus(texts, options) for name, texts in streams("opinosis").items()}
     rows = []

@@ -11,7 +11,7 @@ from scipy.stats import chi2_contingency
 from whisk_core.methods import lexrank
 from whisk_core.methods.hmm import decode
 from whisk_core.news.background import log_likelihood_ratios
-from whisk_core.news.centrality import stationary, walk
+from whisk_core.news.centrality import walk
 from whisk_core.news.choosing import pivoted_qr
 from whisk_core.news.ordering import best_path
 from whisk_core.news.terms import unit_rows
@@ -36,14 +36,15 @@ def test_power_method_solves_lexranks_equation(seed):
     expected = np.linalg.solve(
         np.eye(len(links)) - 0.05 * links / links.sum(axis=0), 0.95 * relevance / relevance.sum()
     )
-    assert stationary(links, relevance, 0.95) == pytest.approx(expected, abs=1e-5)
+    assert walk(links, np.ones(len(links)), relevance, 0.95) == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_weighted_sentence_ranks_as_its_copies_would(seed):
     links, sizes = cosines_of(random_vectors(seed)), np.random.default_rng(seed).integers(1, 4, 12)
     copies = np.repeat(np.arange(12), sizes)
     weighted = walk(links, sizes.astype(float), np.ones(12), 0.15)
-    assert weighted[copies] == pytest.approx(stationary(links[np.ix_(copies, copies)]), abs=1e-4)
+    ones = np.ones(len(copies))
+    assert weighted[copies] == pytest.approx(walk(links[np.ix_(copies, copies)], ones, ones, 0.15), abs=1e-4)
 
 
 def test_lexrank_prunes_small_graphs_and_never_builds_large_ones(seed, monkeypatch):

@@ -28,8 +28,7 @@ def test_other_scripts_are_scored():
     assert rouge("公交车晚点", ["公交车很好"])["2"].f1 == 0.5
 
 
-def test_references_are_averaged_or_jackknifed():
+def test_references_are_averaged():
     references = ["the bus", "a tram", "a ferry"]
     assert rouge("the bus", references)["1"].f1 == pytest.approx(1 / 3)
-    assert rouge("the bus", references, jackknife=True)["1"].f1 == pytest.approx(2 / 3)
     assert rouge("the bus", ["the tram"], stop_words={"the"})["1"].f1 == 0

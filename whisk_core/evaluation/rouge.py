@@ -22,27 +22,11 @@ class Score(NamedTuple):
 
 
 def rouge(
-    summary: str,
-    references: Sequence[str],
-    *,
-    measures: Sequence[str] = MEASURES,
-    stem: bool = True,
-    stop_words: Collection[str] = (),
-    jackknife: bool = False,
+    summary: str, references: Sequence[str], *, measures: Sequence[str] = MEASURES, stop_words: Collection[str] = ()
 ) -> dict[str, Score]:
-    """Each measure's scores from 0 to 1, averaged over the references.
-
-    With `jackknife`, each reference is left out in turn, and the best match among the others counts.
-    """
-    found = tokens(summary, stem, stop_words)
-    wanted = [tokens(reference, stem, stop_words) for reference in references]
-    scores = {}
-    for measure in measures:
-        each = [_compare(measure, found, reference) for reference in wanted]
-        if jackknife and len(each) > 1:
-            each = [max(each[:i] + each[i + 1 :], key=lambda score: score.f1) for i in range(len(each))]
-        scores[measure] = mean_score(each)
-    return scores
+    """Each measure's scores on stems, from 0 to 1, averaged over the references."""
+    found, *wanted = (tokens(text, stop_words=stop_words) for text in (summary, *references))
+    return {measure: mean_score(_compare(measure, found, each) for each in wanted) for measure in measures}
 
 
 def mean_score(scores: Iterable[Score]) -> Score:

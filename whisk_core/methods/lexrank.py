@@ -11,16 +11,15 @@ from whisk_core.news.sentences import Sentences
 from whisk_core.news.terms import cosines_of, with_values
 
 MIN_COSINE = 0.1
-JUMP = 0.15
 QUERY_JUMP = 0.95
 MAX_PRUNED = 2000
 
 
 def score(sentences: Sentences) -> np.ndarray:
-    start, jump = (
-        (_relevance(sentences), QUERY_JUMP) if sentences.query_counts.any() else (np.ones(len(sentences)), JUMP)
-    )
-    return walk(_links(sentences.vectors), sentences.weights, start, jump)
+    links = _links(sentences.vectors)
+    if sentences.query_counts.any():
+        return walk(links, sentences.weights, _relevance(sentences), QUERY_JUMP)
+    return walk(links, sentences.weights, np.ones(len(sentences)))
 
 
 def _relevance(sentences: Sentences) -> np.ndarray:

@@ -4,21 +4,18 @@ from typing import Any
 
 import numpy as np
 
+JUMP = 0.15
 TOLERANCE = 1e-5
 MAX_STEPS = 200
 _STEPS_BETWEEN_CHECKS = 4
 
 
-def stationary(links: Any, start: np.ndarray | None = None, jump: float = 0.15) -> np.ndarray:
-    """Scores that sum to one, for symmetric `links`: a matrix, or anything else with `shape` and `@`.
+def walk(links: Any, sizes: np.ndarray, start: np.ndarray, jump: float = JUMP) -> np.ndarray:
+    """A score for each node of symmetric `links`: a matrix, or anything else with `@`.
 
-    With chance `jump`, and wherever no link leads on, the walk moves to a node drawn in proportion to `start`.
+    Node `i` stands for `sizes[i]` nodes alike, and its score is that of one of them. With chance `jump`, and wherever
+    no link leads on, the walk moves to a node drawn in proportion to `start`.
     """
-    return walk(links, np.ones(links.shape[0]), np.ones(links.shape[0]) if start is None else start, jump)
-
-
-def walk(links: Any, sizes: np.ndarray, start: np.ndarray, jump: float) -> np.ndarray:
-    """As `stationary`, where node `i` stands for `sizes[i]` nodes alike. The score is that of one of them."""
     degrees = links @ sizes
     share = np.divide((1 - jump) * sizes, degrees, out=np.zeros(len(sizes)), where=degrees > 1e-9)
     scores = start = start / (start @ sizes)

@@ -41,13 +41,13 @@ def lexrank(terms: Terms) -> np.ndarray:
     """Each term's centrality in the numeric graph, read both ways, with jumps to a random word of the texts."""
     from scipy.sparse import csr_array
 
-    from whisk_core.news.centrality import stationary
+    from whisk_core.news.centrality import walk
 
     graph = build_graph(terms.term, terms.analysis.token_ends, len(terms.names), terms.content)
     if not len(graph.nodes):
         return np.full(graph.size, -np.inf)
     edges = csr_array((graph.edge_weights.astype(np.float64), graph.targets, graph.edge_ends), shape=(graph.size,) * 2)
-    return np.where(graph.counts > 0, stationary(edges + edges.T, graph.counts), -np.inf)
+    return np.where(graph.counts > 0, walk(edges + edges.T, np.ones(graph.size), graph.counts), -np.inf)
 
 
 FINDERS = {"chi-squared": chi_squared, "lexrank": lexrank}
