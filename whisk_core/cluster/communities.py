@@ -6,20 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
+from whisk_core.cluster.leiden import Links, dense, leiden
 from whisk_core.cluster.vectors import add_rows
-from whisk_core.jit import bare_kernel
+from whisk_core.jit import bare_kernel, in_threads
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 0.1
+_ROWS_AT_ONCE = 256
 
 
 @bare_kernel
-def _top_neighbours(similarities: np.ndarray, neighbours: np.ndarray, weights: np.ndarray) -> None:
+def _top_neighbours(similarities: np.ndarray, first: int, neighbours: np.ndarray, weights: np.ndarray) -> None:
     last = neighbours.shape[1] - 1
     for i in range(len(similarities)):
-        for j in range(len(similarities)):
+        for j in range(similarities.shape[1]):
             value = similarities[i, j]
-            if value > weights[i, last] and i != j:
+            if value > weights[i, last] and first + i != j:
                 at = last
                 while at and weights[i, at - 1] < value:
                     weights[i, at], neighbours[i, at] = weights[i, at - 1], neighbours[i, at - 1]
@@ -51,48 +53,34 @@ class Graph:
     masses: np.ndarray
 
     @cached_property
-    def links(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Sources, targets and weights, in both directions and in order. A mutual link weighs double."""
+    def links(self) -> Links:
+        """A mutual link weighs double."""
         count = len(self.masses)
         neighbours = np.full((count, _NEIGHBOURS), -1, np.int64)
         weights = np.full((count, _NEIGHBOURS), _WEAKEST_LINK, np.float32)
-        _top_neighbours(self.directions @ self.directions.T, neighbours, weights)
+
+        def find(start: int) -> None:
+            part = slice(start, start + _ROWS_AT_ONCE)
+            _top_neighbours(self.directions[part] @ self.directions.T, start, neighbours[part], weights[part])
+
+        in_threads(find, range(0, count, _ROWS_AT_ONCE))
         sources, places = np.nonzero(neighbours >= 0)
         targets, strengths = neighbours[sources, places], weights[sources, places].astype(np.float64) ** 2
         pairs, which = np.unique(
             np.concatenate([sources * count + targets, targets * count + sources]), return_inverse=True
         )
-        return pairs // count, pairs % count, np.bincount(which, np.tile(strengths, 2))
+        sources, strengths = pairs // count, np.bincount(which, np.tile(strengths, 2)).astype(np.float64)
+        degrees = np.bincount(sources, strengths, count).astype(np.float64)
+        return Links(np.searchsorted(sources, np.arange(count + 1)), pairs % count, strengths, degrees)
 
-    def communities(self, resolution: float, start: np.ndarray | None = None, passes: int = 1) -> np.ndarray:
+    def communities(self, resolution: float, start: np.ndarray | None = None, passes: int = 1, seed: int = 0) -> np.ndarray:
         """A number for each point. Starting from the last partition keeps most points where they were."""
-        import graspologic_native as native
-
-        sources, targets, weights = self.links
-        count = len(self.masses)
-        labels = np.arange(count) + count  # a point with no link is alone
-        if len(sources) and start is None:
-            ends = np.searchsorted(sources, np.arange(count + 1))
-            _, found = native.leiden_csr(
-                ends, targets.astype(np.int32), weights, count, resolution, iterations=passes, seed=1
-            )
-            labels[list(found)] = list(found.values())
-        elif len(sources) and start is not None:
-            # The library fails on a starting community that is not connected, so each part starts as its own.
-            within, parts = (start[sources] == start[targets]) & (start[sources] >= 0), np.arange(count)
-            connect(sources[within], targets[within], parts)
-            linked = np.unique(sources)
-            start = np.unique(parts[linked], return_inverse=True)[1]
-            starting = dict(zip(map(str, linked.tolist()), start.tolist(), strict=True))
-            _, named = native.leiden(self._named_links, starting, resolution, seed=1)
-            labels[list(map(int, named))] = list(named.values())
-        return np.unique(labels, return_inverse=True)[1]
-
-    @cached_property
-    def _named_links(self) -> list[tuple[str, str, float]]:
-        sources, targets, weights = self.links
-        once, names = sources < targets, np.arange(len(self.masses)).astype(str).astype(object)
-        return list(zip(names[sources[once]], names[targets[once]], weights[once].tolist(), strict=True))
+        labels = np.arange(len(self.masses))
+        if start is not None:
+            labels = dense(np.where((start >= 0) & (self.links.degrees > 0), start + len(labels), labels))
+        for each in range(passes):
+            labels = leiden(self.links, resolution, labels, seed * passes + each)
+        return labels
 
     def margin(self, labels: np.ndarray, likeness: np.ndarray | None = None) -> float:
         """How much more a text is like the rest of its theme than like the next best theme, on average.
