@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from whisk_core.jit import thread_count
+from whisk_core.threads import thread_count
 
 T = TypeVar("T")
 _MOST_WORKERS = 4  # the consumer is one thread, so more would only wait

@@ -1,19 +1,16 @@
-"""How whisk compiles and runs its hot loops: cached on disk, and free of the interpreter lock."""
+"""How whisk compiles its hot loops: cached on disk, and free of the interpreter lock."""
 
 import logging
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 
-T = TypeVar("T")
 _REORDER = {"reassoc", "contract", "nsz"}
 
 
@@ -74,22 +71,3 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 def allocating_kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that makes arrays. The first that a process calls takes a quarter of a second to load."""
     return _compile(function, FunctionCache)
-
-
-def thread_count() -> int:
-    """The cores that this process may use, or `WHISK_THREADS`."""
-    return int(os.environ.get("WHISK_THREADS", 0)) or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-
-
-@cache
-def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, thread_name_prefix="whisk")
-
-
-def in_threads(work: Callable[[Any], T], items: Iterable[Any], threads: int | None = None) -> list[T]:
-    """`work(item)` for each item, in order. `work` must not call `in_threads` itself."""
-    threads = threads or thread_count()
-    items = list(items)
-    if threads == 1 or len(items) < 2:
-        return [work(item) for item in items]
-    return list(_pool(threads, os.getpid()).map(work, items))

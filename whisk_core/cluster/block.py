@@ -1,12 +1,12 @@
 """Admitted texts wait here until the model next moves, and are then turned into unit vectors."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from whisk_core.cluster.frequencies import Frequencies
+from whisk_core.cluster.points import Points
 from whisk_core.cluster.vectors import add_rows, directions
 from whisk_core.instructions import aligned
 from whisk_core.jit import bare_kernel
@@ -16,6 +16,7 @@ from whisk_schemas.inputs import Text
 from whisk_schemas.stages import Prepared
 
 _SIDE_ISSUE = 0.5  # a passage less like its whole text than this is about something else
+_SIDE_WEIGHT = 0.3  # of such a passage, where a whole text weighs one
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,40 @@ class Arrival:
 def texts_of(arrivals: list[Arrival], seqs: np.ndarray) -> list[Text]:
     """The texts with these ascending seqs."""
     found: list[Text] = []
-    for arrival, own in zip(arrivals, np.split(seqs, seqs.searchsorted([each.first_seq for each in arrivals[1:]])), strict=True):
+    for arrival, own in zip(
+        arrivals, np.split(seqs, seqs.searchsorted([each.first_seq for each in arrivals[1:]])), strict=True
+    ):
         found += map(arrival.prepared.batch.texts.__getitem__, arrival.which[own - arrival.first_seq].tolist())
     return found
 
 
+class Placed(NamedTuple):
+    """The points of whole texts, and then of side issues."""
+
+    seqs: np.ndarray
+    points: np.ndarray
+    spans: np.ndarray  # of the side issues
+
+
 @dataclass(frozen=True)
 class Units:
-    """What points are made of: whole texts, and then the passages that stray from what their text is about."""
+    """What points are made of: whole texts, and then the passages of the long ones."""
 
     vectors: np.ndarray
-    seqs: np.ndarray
-    spans: np.ndarray  # of the passages
-    background: np.ndarray
+    seqs: np.ndarray  # of the whole texts
+    owners: np.ndarray  # for each passage, the place of its text
+    spans: np.ndarray
+
+    def place_in(self, points: Points, first_seq: int) -> Placed:
+        """Of the passages, only those count that stray from what their whole text is about."""
+        wholes, passages = np.split(self.vectors, [len(self.seqs)])
+        background = points.background(wholes)
+        own = directions(wholes[self.owners], background)
+        sides = np.flatnonzero(np.einsum("nd,nd->n", own, directions(passages, background)) < _SIDE_ISSUE)
+        passages[: len(sides)] = passages[sides]
+        weights = np.repeat(np.array([1, _SIDE_WEIGHT], np.float32), [len(wholes), len(sides)])
+        found = points.learn(self.vectors[: len(weights)], weights, background, first_seq)
+        return Placed(np.concatenate([self.seqs, self.seqs[self.owners[sides]]]), found, self.spans[sides])
 
 
 class _Part(NamedTuple):
@@ -89,10 +111,11 @@ class Block:
             frequencies.add(part.prepared.vocabulary.keys[used], part.uses[used])
             frequencies.passages += int((part.stop - part.first).sum())
 
-    def embed(self, frequencies: Frequencies, background_with: Callable[[np.ndarray], np.ndarray]) -> Units:
-        """`background_with` gives the stream's background once it has these whole texts."""
+    def embed(self, frequencies: Frequencies) -> Units:
         seqs, encoded = np.concatenate([part.seqs for part in self._parts]), self._parts[0].prepared.vectors
-        room = len(seqs) + sum(int((part.stop - part.first).sum()) for part in self._parts)
+        room = len(seqs) + sum(
+            int(sizes[sizes > 1].sum()) for sizes in (part.stop - part.first for part in self._parts)
+        )
         vectors = aligned(room, DIMENSIONS if encoded is None else encoded.shape[1], np.float32)
         done, end, owners, spans = 0, len(seqs), [], []
         for part in self._parts:
@@ -103,17 +126,16 @@ class Block:
             owners.append(done + long[owner])
             spans.append(part.prepared.spans[passages])
             done, end = done + len(wholes), end + len(pieces)
-
-        background, owner, pieces = background_with(vectors[:done]), np.concatenate(owners), vectors[done:end]
-        likeness = np.einsum("nd,nd->n", directions(vectors[owner], background), directions(pieces, background))
-        sides = np.flatnonzero(likeness < _SIDE_ISSUE)
-        pieces[: len(sides)] = pieces[sides]
-        seqs = np.concatenate([seqs, seqs[owner[sides]]])
-        return Units(vectors[: len(seqs)], seqs, np.concatenate(spans)[sides], background)
+        return Units(vectors, seqs, np.concatenate(owners), np.concatenate(spans))
 
 
 def _embed(
-    part: _Part, frequencies: Frequencies, passages: np.ndarray, owners: np.ndarray, wholes: np.ndarray, pieces: np.ndarray
+    part: _Part,
+    frequencies: Frequencies,
+    passages: np.ndarray,
+    owners: np.ndarray,
+    wholes: np.ndarray,
+    pieces: np.ndarray,
 ) -> None:
     """Write the unit vectors of a part's texts, and of the passages of its long ones."""
     prepared, ends = part.prepared, part.prepared.word_ends

@@ -3,8 +3,8 @@
 import numpy as np
 
 from whisk_core.cluster.communities import Graph, connect, group_sums
-from whisk_core.jit import in_threads
 from whisk_core.text.table import unit
+from whisk_core.threads import in_threads
 
 RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 5.5, 8.5)
 _POINTS_A_RESOLUTION = 40  # a finer cut than this would leave a handful of points in each theme

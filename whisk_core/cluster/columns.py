@@ -31,8 +31,11 @@ class Columns:
 
     def keep(self, rows: np.ndarray) -> None:
         """Keep only these rows, given as a mask or as numbers."""
-        self.room = {name: self[name][rows] for name in self.room}
-        self.size = len(next(iter(self.room.values())))
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        for name, column in self.room.items():
+            self.room[name] = np.empty((len(rows) * 4 // 3, *column.shape[1:]), column.dtype)  # it will grow again
+            column.take(rows, axis=0, out=self.room[name][: len(rows)], mode="clip")
+        self.size = len(rows)
 
     def slice(self, start: int, stop: int, names: Sequence[str] = ()) -> dict[str, np.ndarray]:
         return {name: self[name][start:stop] for name in names or self.room}

@@ -8,7 +8,8 @@ import numpy as np
 
 from whisk_core.cluster.leiden import Links, dense, leiden
 from whisk_core.cluster.vectors import add_rows
-from whisk_core.jit import bare_kernel, in_threads
+from whisk_core.jit import bare_kernel
+from whisk_core.threads import in_threads
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 0.1
@@ -73,7 +74,9 @@ class Graph:
         degrees = np.bincount(sources, strengths, count).astype(np.float64)
         return Links(np.searchsorted(sources, np.arange(count + 1)), pairs % count, strengths, degrees)
 
-    def communities(self, resolution: float, start: np.ndarray | None = None, passes: int = 1, seed: int = 0) -> np.ndarray:
+    def communities(
+        self, resolution: float, start: np.ndarray | None = None, passes: int = 1, seed: int = 0
+    ) -> np.ndarray:
         """A number for each point. Starting from the last partition keeps most points where they were."""
         labels = np.arange(len(self.masses))
         if start is not None:

@@ -67,10 +67,9 @@ def _find_copies(
     written: int,
     band_index: np.ndarray,
     earlier: np.ndarray,
-    originals: np.ndarray,
 ) -> int:
     fingerprints, nobody, points, groups = columns
-    for i in range(len(originals)):
+    for i in range(len(sketches)):
         row = first_row + i
         _look_ahead(first_row + i, i, bands, fingerprints, index, band_index)
         slot = probe(index, fingerprints, nobody, fingerprints[row])
@@ -100,8 +99,7 @@ def _find_copies(
                     if alike and ring_rows[other] >= 0:
                         original = ring_rows[other]
                         break
-        originals[i] = -1 if points[row] == EMPTY else original
-        if originals[i] >= 0:
+        if original >= 0 and points[row] != EMPTY:
             groups[row] = groups[original]
     return written
 
@@ -135,16 +133,23 @@ class Copies:
             self._band_index = np.zeros(size, np.int64)
             oldest_first = np.arange(self.written - ring.size, self.written) % RECENT_SKETCHES
             _refile(bands, oldest_first, self._band_index, earlier)
-        originals, before = np.empty(count, np.int64), self.written
+        before = self.written
         self.written = _find_copies(
-            *(first_row, sketches, sketches.view(np.uint32), columns, self._index, ring.room["sketch"], bands, ring.room["row"]),
-            *(self.written, self._band_index, earlier, originals),
+            *(
+                first_row,
+                sketches,
+                sketches.view(np.uint32),
+                columns,
+                self._index,
+                ring.room["sketch"],
+                bands,
+                ring.room["row"],
+            ),
+            *(self.written, self._band_index, earlier),
         )
         ring.size = min(self.written, RECENT_SKETCHES)
         places = np.arange(before, self.written) % RECENT_SKETCHES
         ring["seq"][places] = rows["seq"][ring["row"][places]]
-        leaders = self._ledger.row_of(rows["group"][first_row + np.flatnonzero(originals >= 0)])
-        np.add.at(rows["copies"], leaders, 1)
 
     def changes(self) -> dict[str, Any]:
         fresh = np.arange(max(self._stored, self.written - RECENT_SKETCHES), self.written) % RECENT_SKETCHES

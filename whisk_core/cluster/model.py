@@ -1,12 +1,13 @@
 """A stream's ledger and what is learnt from it. It moves every STEP texts and on demand, never at a batch's end."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from whisk_core.cluster.block import Arrival, Block, texts_of
+from whisk_core.cluster.block import Arrival, Block, Placed, Units, texts_of
 from whisk_core.cluster.copies import Copies
 from whisk_core.cluster.frequencies import Frequencies
 from whisk_core.cluster.grouping import Pace, fits, regroup
@@ -17,13 +18,13 @@ from whisk_core.cluster.samples import Samples
 from whisk_core.cluster.tally import Tally, tally
 from whisk_core.methods import grouping_of
 from whisk_core.preprocess import prepare
+from whisk_core.threads import meanwhile
 from whisk_schemas.inputs import Text, Texts
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
 
 STEP = 8192
 STEP_PASSAGES = 4 * STEP  # long texts move the model sooner, which bounds the memory of a step
-_SIDE_WEIGHT = 0.3  # of a passage, where a whole text weighs one
 _SIDE_VOICES = 2  # an issue that is nobody's main point needs this many times the texts
 _FEWEST_IDS_TO_RENUMBER = 1 << 15
 
@@ -41,6 +42,7 @@ class Model:
         self._copies = Copies(self.ledger)
         self._waiting: list[Arrival] = []
         self._load = 0
+        self._stepping: tuple[list[Arrival], slice, np.ndarray, Callable[[], Placed]] | None = None
         self._stored_waiting: set[int] = set()
         self.moved = True  # since the points and words were last stored
 
@@ -67,52 +69,63 @@ class Model:
             self._load += int(loads[:taken].sum())
             arrival, loads = arrival.cut(taken, len(loads)), loads[taken:]
             if self._load >= STEP_PASSAGES:
-                self.step()
+                self._begin_step()
 
     def step(self) -> None:
         """Give every waiting text its copy group and its point."""
-        if not self._waiting:
-            return
-        arrivals, self._waiting, self._load, self.moved = self._waiting, [], 0, True
-        ledger, rows = self.ledger, self.ledger.rows
-        sketches = np.concatenate([each.prepared.sketch[each.which] for each in arrivals])
-        first_seq = arrivals[0].first_seq
-        first_row = int(ledger.row_of(first_seq))
-        self._copies.group(first_row, sketches)
-        seqs, groups, points = (rows[name][first_row : first_row + len(sketches)] for name in ("seq", "group", "point"))
-        worded = points == WAITING
-        originals = worded & (groups == seqs)
-        points[worded] = NOWHERE
+        if self._waiting:
+            self._begin_step(in_turn=True)
+        self.finish_step()
 
+    def _begin_step(self, in_turn: bool = False) -> None:
+        """Copies, word counts and vectors need no points, so they are found while the last step's points are learnt."""
+        arrivals, self._waiting, self._load, self.moved = self._waiting, [], 0, True
+        sketches = np.concatenate([each.prepared.sketch[each.which] for each in arrivals])
+        first_row = int(self.ledger.row_of(arrivals[0].first_seq))
+        self._copies.group(first_row, sketches)
+        rows, own = self.ledger.rows, slice(first_row, first_row + len(sketches))
+        originals = (rows["point"][own] == WAITING) & (rows["group"][own] == rows["seq"][own])
         block = Block(arrivals, originals)
         block.count_words(self.frequencies)
-        sides = (np.zeros(0, np.int64), np.zeros((0, 2), np.int32), np.zeros(0, np.int32))
-        if not isinstance(self.slots, Points):
-            points[originals] = len(self.slots.slot_of) + np.arange(np.count_nonzero(originals))
-            self.slots.found(int(np.count_nonzero(originals)))
-        elif block:
-            sides = self._learn(self.slots, block, first_seq, points)
+        units = block.embed(self.frequencies) if block and self.bounded else None
         self.frequencies.trim()
-        copied = worded & ~originals
-        points[copied] = rows["point"][ledger.row_of(groups[copied])]
+
+        self.finish_step()
+        place = partial(self._place, units, rows["seq"][own][originals], arrivals[0].first_seq)
+        self._stepping = arrivals, own, originals, place if in_turn else meanwhile(place)
+
+    def _place(self, units: Units | None, originals: np.ndarray, first_seq: int) -> Placed:
+        """The only part of a step that another thread may run. It touches nothing but the slots."""
+        if units and isinstance(self.slots, Points):
+            return units.place_in(self.slots, first_seq)
+        seqs = originals[:0] if self.bounded else originals
+        points = len(self.slots.slot_of) + np.arange(len(seqs))
+        if len(seqs):
+            self.slots.found(len(seqs))
+        return Placed(seqs, points, np.zeros((0, 2), np.int32))
+
+    def finish_step(self) -> None:
+        """To be called before the points, the samples or the ledger's points and copies are read."""
+        if self._stepping is None:
+            return
+        (arrivals, own, originals, place), self._stepping = self._stepping, None
+        placed, ledger, rows = place(), self.ledger, self.ledger.rows
+        seqs, groups, points = (rows[name][own] for name in ("seq", "group", "point"))
+        worded, wholes = points == WAITING, len(placed.seqs) - len(placed.spans)
+        points[worded] = NOWHERE
+        points[placed.seqs[:wholes] - seqs[0]] = placed.points[:wholes]
+        ledger.sides.append(group=placed.seqs[wholes:], point=placed.points[wholes:])
+        leaders = ledger.row_of(groups[worded & ~originals])
+        points[worded & ~originals] = rows["point"][leaders]
+        np.add.at(rows["copies"], leaders, np.int32(1))
         ledger.touch(seqs)
         self.pace.note(int(np.count_nonzero(originals)))
-
-        wholes = (seqs[worded], np.zeros((np.count_nonzero(worded), 2), np.int32), points[worded])
-        seqs, spans, points = (np.concatenate([wholes[i], sides[i]]) for i in range(3))
-        self.samples.offer(seqs, spans, points, partial(texts_of, arrivals))
-
-    def _learn(
-        self, model: Points, block: Block, first_seq: int, points: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Fill in the block's `points`. Returns the seqs, spans and points of its side issues."""
-        units = block.embed(self.frequencies, model.background)
-        wholes = len(units.seqs) - len(units.spans)
-        weights = np.repeat(np.array([1, _SIDE_WEIGHT], np.float32), [wholes, len(units.spans)])
-        found = model.learn(units.vectors, weights, units.background, first_seq)
-        points[units.seqs[:wholes] - first_seq] = found[:wholes]
-        self.ledger.sides.append(group=units.seqs[wholes:], point=found[wholes:])
-        return units.seqs[wholes:], units.spans, found[wholes:]
+        self.samples.offer(
+            np.concatenate([seqs[worded], placed.seqs[wholes:]]),
+            np.concatenate([np.zeros((np.count_nonzero(worded), 2), np.int32), placed.spans]),
+            np.concatenate([points[worded], placed.points[wholes:]]),
+            partial(texts_of, arrivals),
+        )
 
     def remove(self, rows: np.ndarray) -> None:
         self.step()

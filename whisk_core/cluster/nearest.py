@@ -4,7 +4,8 @@ import numpy as np
 
 from whisk_core.cluster.vectors import project_out
 from whisk_core.instructions import aligned, popcount
-from whisk_core.jit import bare_kernel, in_threads
+from whisk_core.jit import bare_kernel
+from whisk_core.threads import in_threads
 
 _WORDS, _BITS = 8, 32  # of a vector's signs
 _TILE = 256  # queries that are worked on together, so that they stay in the cache and fill vector registers

@@ -41,14 +41,19 @@ class Samples:
             ranks -= np.nan_to_num(ledger["time"][rows] // (self._window / 4))
         return ranks
 
-    def offer(self, seqs: np.ndarray, spans: np.ndarray, points: np.ndarray, texts_of: Callable[[np.ndarray], list[Text]]) -> None:
+    def offer(
+        self, seqs: np.ndarray, spans: np.ndarray, points: np.ndarray, texts_of: Callable[[np.ndarray], list[Text]]
+    ) -> None:
         """Take the texts that stand a chance of being kept. `trim` settles which are."""
         new = np.arange(len(seqs))
         if isinstance(self._slots, Points):
             new = np.flatnonzero(self._chances(seqs, spans[:, 0], self._slots.slots(points)))
         new = new[np.lexsort((spans[new, 1], seqs[new]))]
         wholes = texts_of(seqs[new])
-        texts, long = np.fromiter(wholes, object, len(new)), lengths_of([each.text for each in wholes]) > LONGEST_EXCERPT
+        texts, long = (
+            np.fromiter(wholes, object, len(new)),
+            lengths_of([each.text for each in wholes]) > LONGEST_EXCERPT,
+        )
         for i in np.flatnonzero(long | (spans[new, 1] > 0)).tolist():
             texts[i] = self._excerpt(wholes[i], *spans[new[i]].tolist())
         self.rows.append(seq=seqs[new], start=spans[new, 0], end=spans[new, 1], point=points[new], text=texts)
@@ -68,8 +73,9 @@ class Samples:
         if self._window:
             return np.ones(len(seqs), bool)
         held = np.bincount(self._slots.slots(self.rows["point"]) + 1, minlength=self._slots.table.size + 1)[slots + 1]
-        masses = np.append(self._slots.table["mass"], self._ledger.rows.size / 100)[slots]
-        ranks = self.ranks(self._ledger.row_of(seqs), starts)
+        rows = self._ledger.row_of(seqs)
+        masses = np.append(self._slots.table["mass"], rows.max(initial=0) / 100)[slots]
+        ranks = self.ranks(rows, starts)
         return (ranks * masses < PER_POINT) | (
             (held < PER_POINT // 2) & (ranks * np.bincount(slots + 1)[slots + 1] < 4 * PER_POINT)
         )

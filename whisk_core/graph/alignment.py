@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whisk_core.jit import in_threads, kernel
+from whisk_core.jit import kernel
+from whisk_core.threads import in_threads
 
 MATCH, PENALTY = 2, 1
 MAX_CHARACTERS = 4000  # the rest of a string is not compared, which also keeps scores within 16 bits

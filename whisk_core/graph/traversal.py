@@ -7,7 +7,7 @@ import numpy as np
 from whisk_core.graph.paths import COLUMNS, PathSet
 from whisk_core.graph.search import NUMERIC, PRI, SENTENCE, STEP_COLUMNS, TALLY_COLUMNS, Rules, search
 from whisk_core.graph.word_graph import WordGraph
-from whisk_core.jit import in_threads, thread_count
+from whisk_core.threads import in_threads, thread_count
 
 KINDS = {"pri": PRI, "sentence": SENTENCE, "numeric": NUMERIC}
 DEFAULT_EFFORT = 2000

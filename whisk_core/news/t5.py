@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from whisk_core.jit import thread_count
+from whisk_core.threads import thread_count
 from whisk_schemas.errors import WhiskError
 
 

@@ -45,7 +45,14 @@ def _slot(hash_: np.uint64, known: np.ndarray) -> int:
 
 @bare_kernel
 def tokens_by_chunk(
-    codes: np.ndarray, at: int, stop: int, table: np.ndarray, words: Words, chunks: Chunks, tokens: np.ndarray, count: int
+    codes: np.ndarray,
+    at: int,
+    stop: int,
+    table: np.ndarray,
+    words: Words,
+    chunks: Chunks,
+    tokens: np.ndarray,
+    count: int,
 ) -> int:
     """Gives just what `find_tokens` would. Each slot of `words.chunks` holds the latest chunk of one token or none."""
     (ends, hashes, factors), known = chunks, words.chunks
@@ -63,7 +70,12 @@ def tokens_by_chunk(
         seen = known[_slot(hashes[i], known)]
         token = tokens[count]
         if seen.hash == hashes[i] and end - start <= _LONGEST:
-            token[START], token[END], token[WORD], token[KIND] = start + seen.start, start + seen.end, seen.word, seen.kind
+            token[START], token[END], token[WORD], token[KIND] = (
+                start + seen.start,
+                start + seen.end,
+                seen.word,
+                seen.kind,
+            )
             count += seen.tokens
             prefetch(words.traits, np.int64(seen.word) * 8)
             prefetch(words.keys, np.int64(seen.word) * 8)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from whisk_core.jit import thread_count
 from whisk_core.text.table import unit
+from whisk_core.threads import thread_count
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.stages import Prepared
 

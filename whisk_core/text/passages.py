@@ -135,7 +135,9 @@ def find_passages(
     fingerprints[text] = scramble(fingerprint) if fingerprint else contents[text]
     sketch = sketches[text]
     for byte in range(SKETCH_BYTES):
-        sketch[byte] = (np.uint32(highest[byte] % np.uint32(255)) + 1) * ((highest[byte] > 0) & (paired >= _SKETCH_WORDS))
+        sketch[byte] = (np.uint32(highest[byte] % np.uint32(255)) + 1) * (
+            (highest[byte] > 0) & (paired >= _SKETCH_WORDS)
+        )
     for byte in range(SKETCH_BYTES):
         highest[byte] = 0
     sketch[SKETCH_BYTES - 1] = stance & 255

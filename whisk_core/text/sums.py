@@ -28,7 +28,9 @@ def word_vectors(vocabulary: Vocabulary, weights: np.ndarray, table: np.ndarray,
     """A word of no weight costs nothing."""
     rows = aligned(len(weights), DIMENSIONS, np.int8)
     made = WordVectors(rows, weights.astype(np.float32))
-    _sum_rows(vocabulary.rows, vocabulary.row_ends, table, scales, aligned(1, DIMENSIONS, np.int16)[0], rows, made.scales)
+    _sum_rows(
+        vocabulary.rows, vocabulary.row_ends, table, scales, aligned(1, DIMENSIONS, np.int16)[0], rows, made.scales
+    )
     return made
 
 

@@ -136,19 +136,13 @@ def find_tokens(
                 while kind in (KATAKANA, HIRAGANA) and kind_of(table, codes[at]) == kind:
                     at += 1
                 end = at
-                if (
-                    _FLAG_LETTERS[0]
-                    <= min(codes[start], codes[at])
-                    <= max(codes[start], codes[at])
-                    <= _FLAG_LETTERS[1]
-                ):
+                if _FLAG_LETTERS[0] <= min(codes[start], codes[at]) <= max(codes[start], codes[at]) <= _FLAG_LETTERS[1]:
                     at = end = at + 1
             spelled = end
             for each in range(start, end):
                 key = extend(key, np.uint64(table[min(codes[each], LAST)] & FOLD_MASK))
             while kind == EMOJI and (
-                kind_of(table, codes[at]) == JOINER
-                or (codes[at - 1] == 0x200D and kind_of(table, codes[at]) == EMOJI)
+                kind_of(table, codes[at]) == JOINER or (codes[at - 1] == 0x200D and kind_of(table, codes[at]) == EMOJI)
             ):
                 at = end = at + 1
         tokens[count, START] = start

@@ -1,0 +1,46 @@
+"""Spreading work that is free of the interpreter lock over the cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+import numba
+
+T = TypeVar("T")
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or `WHISK_THREADS`."""
+    return int(os.environ.get("WHISK_THREADS", 0)) or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+
+@cache
+def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, thread_name_prefix="whisk")
+
+
+def meanwhile(work: Callable[[], T], threads: int | None = None) -> Callable[[], T]:
+    """Offer `work` to another thread. The result waits for it, or does it if no thread has begun. Call that once."""
+    if (threads := threads or thread_count()) == 1:
+        return work
+    future = _pool(threads, os.getpid()).submit(work)
+    return lambda: work() if future.cancel() else future.result()
+
+
+def in_threads(work: Callable[[Any], T], items: Iterable[Any], threads: int | None = None) -> list[T]:
+    """`work(item)` for each item, in order. This thread takes part, so busy cores never make it slower."""
+    threads, waiting = threads or thread_count(), list(enumerate(items))
+    results: list[Any] = [None] * len(waiting)
+    queue = iter(waiting)
+
+    def take_turns() -> None:
+        for place, item in queue:
+            results[place] = work(item)
+
+    others = [meanwhile(take_turns, threads) for _ in range(min(threads, len(waiting)) - 1)]
+    take_turns()
+    for wait in others:
+        wait()
+    return results
