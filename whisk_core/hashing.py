@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from whisk_core.instructions import prefetch
 from whisk_core.jit import bare_kernel
 
 SEED = np.uint64(0xCBF29CE484222325)
@@ -41,6 +42,7 @@ def slot_for(table: np.ndarray, key: np.uint64) -> int:
 @bare_kernel
 def find_slots(table: np.ndarray, keys: np.ndarray, insert: bool, slots: np.ndarray) -> None:
     for i in range(len(keys)):
+        prefetch(table, home(keys[min(i + 16, len(keys) - 1)], len(table)) * table.itemsize)
         slots[i] = slot_for(table, keys[i])
         if insert:
             table[slots[i]] = keys[i]
@@ -65,4 +67,4 @@ class KeyTable:
         return slots
 
     def get(self, keys: np.ndarray) -> np.ndarray:
-        return self.values[self.slots(keys)]
+        return self.values.take(self.slots(keys))

@@ -41,7 +41,7 @@ def _band_slot(value: int, band: int, band_index: np.ndarray) -> int:
 def _look_ahead(
     row: int, text: int, bands: np.ndarray, fingerprints: np.ndarray, index: np.ndarray, band_index: np.ndarray
 ) -> None:
-    """Ask memory for what the coming texts will need. Waiting for it one place at a time would take most of the time."""
+    """Ask memory for what the coming texts will need. Waiting for each place in turn would be most of the work."""
     prefetch_probe(index, fingerprints, fingerprints[row : row + len(bands) - text])
     coming = bands[min(text + 4, len(bands) - 1)]
     for band in range(_BANDS):

@@ -24,8 +24,9 @@ class Frequencies:
         if (self._words + len(keys)) * 3 > len(self._table.keys) * 2:
             self._fill(*self._entries(), room=len(keys))
         slots = self._table.slots(keys, insert=True)
-        self._words += int(np.count_nonzero(self._table.values[slots] == 0))
-        self._table.values[slots] += counts
+        before = self._table.values.take(slots)
+        self._words += len(keys) - int(np.count_nonzero(before))
+        self._table.values[slots] = before + counts
 
     def trim(self) -> None:
         if self._words > MAX_WORDS:

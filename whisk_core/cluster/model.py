@@ -80,7 +80,7 @@ class Model:
     def _begin_step(self, in_turn: bool = False) -> None:
         """Copies, word counts and vectors need no points, so they are found while the last step's points are learnt."""
         arrivals, self._waiting, self._load, self.moved = self._waiting, [], 0, True
-        sketches = np.concatenate([each.prepared.sketch[each.which] for each in arrivals])
+        sketches = np.concatenate([each.prepared.sketch.take(each.which, axis=0) for each in arrivals])
         first_row = int(self.ledger.row_of(arrivals[0].first_seq))
         self._copies.group(first_row, sketches)
         rows, own = self.ledger.rows, slice(first_row, first_row + len(sketches))

@@ -6,7 +6,7 @@ import numpy as np
 
 from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.nearest import nearest
-from whisk_core.cluster.vectors import add_rows, directions
+from whisk_core.cluster.vectors import add_rows, ascending, directions
 from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
@@ -64,7 +64,7 @@ class Points(Slots):
     def background(self, arriving: np.ndarray | None = None) -> np.ndarray:
         """The direction that the stream's texts share. Its squared length is how much of that is to be taken out."""
         total, mass = self.table["sum"].sum(axis=0), self.table["mass"].sum()
-        if arriving is not None:
+        if arriving is not None and self._is_young():
             total, mass = total + arriving.sum(axis=0), mass + len(arriving)
         return (unit(total) * np.sqrt(mass / (mass + _BACKGROUND_DOUBT))).astype(np.float32)
 
@@ -108,7 +108,7 @@ class Points(Slots):
         misfits, doubtful = np.flatnonzero(fits < _SAME), np.zeros(0, np.int64)
         if len(misfits) > founders:
             # The very worst may start a theme. A spread of the others stands for whatever is new in bulk.
-            worst, half = misfits[np.argsort(fits[misfits], kind="stable")], founders // 2
+            worst, half = misfits[ascending(fits[misfits])], founders // 2
             doubtful = worst[half : max(founders, int(np.count_nonzero(fits < _SETTLED[self._is_young()])))]
             spread = doubtful[np.arange(founders - half) * len(doubtful) // (founders - half)]
             misfits = np.sort(np.append(worst[:half], spread))
@@ -132,8 +132,8 @@ class Points(Slots):
         groups = table["group"]
         cost[(groups != groups[partner]) & (np.minimum(groups, groups[partner]) >= 0)] *= _CROSSING
         loneliness = 1 - similarity - (seq - table["fed"]) / _NURSERY_SPAN
-        cost[np.argsort(-loneliness, kind="stable")[:_NURSERY]] += 1e9
-        heirs = _pair_off(np.argsort(cost, kind="stable"), partner, excess)
+        cost[ascending(-loneliness)[:_NURSERY]] += 1e9
+        heirs = _pair_off(ascending(cost), partner, excess)
         leaving = np.flatnonzero(heirs >= 0)
         heirs[leaving[(similarity[leaving] < _LOST) & (mass[leaving] <= 2)]] = -1
         givers = leaving[heirs[leaving] >= 0]

@@ -44,7 +44,7 @@ class Found(NamedTuple):
 def scan(texts: Sequence[str]) -> Scan:
     """The tokens, sentences and language of each text."""
     codes, starts = code_points(texts)
-    words = room_for_words(256 + len(codes) // 16)
+    words = room_for_words(256 + int(len(codes) ** 0.75) // 2)
     while (found := scan_codes(codes, starts, words)) is None:
         words = room_for_words(4 * len(words.keys))
     size = words.size[0]

@@ -120,7 +120,7 @@ def find_sentences(
 def mark_signatures(
     codes: np.ndarray, table: np.ndarray, tokens: np.ndarray, traits: np.ndarray, sentences: np.ndarray
 ) -> None:
-    """Among one text's sentences, mark what follows "Sincerely,", and last lines of only thanks, names and addresses."""
+    """In one text, mark what follows "Sincerely,", and last lines of only thanks, names and addresses."""
     stop = signed_from = len(sentences)
     for sentence in range(stop - 1, 0, -1):
         first, last = sentences[sentence, FIRST], sentences[sentence, STOP]

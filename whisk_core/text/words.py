@@ -9,7 +9,6 @@ from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import HIRAGANA, kind_of
 from whisk_core.text.languages import NEGATION, PARTICLE, SILENT, particle_table, trait_table
 
-_MOST_CHUNKS = 1 << 17
 _CHUNK = np.dtype([("hash", "u8"), ("word", "i4"), ("start", "u1"), ("end", "u1"), ("kind", "u1"), ("tokens", "u1")])
 
 
@@ -31,7 +30,7 @@ def room_for_words(count: int) -> Words:
     words = Words(
         *(np.ones(1, np.int64), np.zeros(size, np.uint32)),
         *(np.empty(size // 2, np.uint64), np.empty((size // 2, 2), np.int32), np.empty(size // 2, np.int64)),
-        *(np.zeros(size // 2, np.int32), np.zeros(min(size, _MOST_CHUNKS) * 2, np.uint64).view(_CHUNK)),
+        *(np.zeros(size // 2, np.int32), np.zeros(size * 2, np.uint64).view(_CHUNK)),
         *(listed.keys, listed.values, particle_table()),
     )
     words.keys[0], words.spellings[0], words.traits[0] = 1, 0, SILENT | PARTICLE
