@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
 from whisk_core.hashing import SEED, extend
 from whisk_core.jit import bare_kernel
+from whisk_core.remembered import remembered
 
 # Kinds up to MARK continue a word.
 LOWER, UPPER, DIGIT, MARK, HAN, KATAKANA, HIRAGANA, EMOJI, JOINER, SPACE, NEWLINE, TERMINAL, CLOSER, OTHER = range(14)
@@ -34,7 +34,7 @@ _FOLDED = [(0xC0, 0x3FF), (0x622, 0x626), (0x1E00, 0x1FFF), (0xFF01, 0xFF5E), (0
 _IGNORED = [(0x300, 0x36F), (0x64B, 0x65F), (0x591, 0x5C7)]
 
 
-@cache
+@remembered()
 def character_table() -> np.ndarray:
     """For each code point, `kind << 24 | folded`. A folded value of 0 is left out of a word's key."""
     codes = np.arange(LAST + 1, dtype=np.uint32)

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from whisk_core.hashing import KeyTable
+from whisk_core.remembered import remembered
 from whisk_core.text import word_lists
 from whisk_core.text.characters import word_keys
 
@@ -46,7 +47,7 @@ def stemmer(language: str) -> Callable[[list[str]], list[str]]:
     return Stemmer.Stemmer(name, 0).stemWords if name in Stemmer.algorithms() else list
 
 
-@cache
+@remembered("stop_words", "whisk_core.hashing", "whisk_core.text.characters", "whisk_core.text.word_lists")
 def trait_table() -> KeyTable:
     lists = {1 << bit: sorted(stop_words(language)) for bit, language in enumerate(LANGUAGES)} | {
         SILENT: word_lists.ENGLISH_SILENT.split(),

@@ -1,7 +1,6 @@
 """The static table of word vectors: WordLlama's subword rows, then random rows for words that it does not know."""
 
 from dataclasses import dataclass
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,8 +8,8 @@ import msgspec
 import numpy as np
 
 from whisk_core.hashing import SEED, KeyTable, extend, scramble, slot_for
-from whisk_core.instructions import aligned
 from whisk_core.jit import bare_kernel
+from whisk_core.remembered import remembered
 from whisk_core.text.characters import DIGIT, EMOJI, FOLD_MASK, HAN, LAST, UPPER, character_table, kind_of, word_keys
 from whisk_core.text.scan import Scan
 from whisk_core.text.sums import DIMENSIONS, WordVectors, word_vectors
@@ -66,13 +65,13 @@ def _quantize(
         lengths[row] = np.sqrt(squares) * scales[row]
 
 
-@cache
+@remembered("wordllama")
 def vector_table() -> Table:
     from safetensors.numpy import load_file
 
     (halves,) = load_file(_folder() / "weights" / "l2_supercat_256.safetensors").values()
     size = _SUBWORDS + _RANDOM_ROWS
-    table = Table(aligned(size, DIMENSIONS, np.int8), np.empty(size, np.float32), np.empty(size, np.float32))
+    table = Table(np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32), np.empty(size, np.float32))
     widened = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
     _quantize(halves.view(np.uint16), widened, table.rows, table.scales, table.lengths)
     # Stored streams depend on these rows, so they come from a standard hash and not from a generator.
@@ -91,7 +90,7 @@ def subwords() -> dict[str, int]:
     return msgspec.json.decode(content, type=_Tokenizer).model.vocab
 
 
-@cache
+@remembered("wordllama", "whisk_core.hashing", "whisk_core.text.characters")
 def _piece_table() -> KeyTable:
     """Rows by folded spelling. The plainest spelling wins, so "colorado" finds "Colorado" and "bus" stays "bus"."""
     vocab = subwords()
