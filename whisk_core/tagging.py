@@ -49,10 +49,16 @@ def tag_sentences(sentences: Iterable[Sequence[str]], tagger: str = "lexicon") -
 
 @lru_cache(100_000)
 def _usual_tag(word: str) -> str:
+    lexicon, find_tags = _lexicon()
+    parts, main = _split(word if word == "I" or word.lower() not in lexicon else word.lower())
+    return find_tags(parts, lexicon=lexicon)[main][1]
+
+
+@cache
+def _lexicon() -> tuple[dict[str, str], Any]:
     from textblob.en import lexicon, parser
 
-    parts, main = _split(word if word == "I" or word.lower() not in lexicon else word.lower())
-    return parser.find_tags(parts)[main][1]
+    return dict(lexicon.items()), parser.find_tags  # TextBlob's own dictionary checks at each use that it is loaded
 
 
 @lru_cache(50_000)  # a live stream brings the same sentences at each tick

@@ -58,6 +58,11 @@ def test_lines_credit_the_speaker_stance_and_position(pullquotes, header, cells,
     assert lines and set(lines) <= {f"{text} — Speaker 1 · For · at 1:02:05" for text in FARES}
 
 
+@needs_models
+def test_a_preset_brings_its_own_method(pullquotes):
+    assert pullquotes(["text"], [[text] for text in FARES], "--preset", "spork-paper").splitlines()[0] in FARES
+
+
 def test_an_unknown_column_is_named_with_those_there_are(pullquotes):
     error = pullquotes(["text", "vote"], [[FARES[0], "For"]], "--stance-column", "side")
     assert "no column 'side'" in error and "vote" in error

@@ -10,6 +10,7 @@ from whisk_core.graph import PathSet, WordGraph, build_graph, find_paths
 from whisk_core.thesis.keywords import FINDERS
 from whisk_core.thesis.recipes import recipe_for
 from whisk_core.thesis.terms import NO_PAUSE, PAUSES, Terms, inverse_frequencies
+from whisk_core.thesis.units import Lookup
 from whisk_schemas.stages import Job, Path
 
 # A forum's own stop words are those in this share of its comments, once it has enough comments to tell.
@@ -27,7 +28,7 @@ class ClusterGraph:
         self, job: Job, clauses: bool, idf: Mapping[str, float] | None = None, emphasis: np.ndarray | None = None
     ) -> None:
         self.job, self.clauses = job, clauses
-        self.surroundings = job.excerpts  # where the rest of a speaker's turn is looked for
+        self.lookup: Lookup | None = None  # for the parts of a speaker's turn that lie outside the cluster
         self.recipe = recipe = recipe_for(job.settings)
         self.terms = terms = Terms([excerpt.source.text for excerpt in job.excerpts], recipe)
         self.idf = self._stream_idf() if idf is None else np.array([idf.get(name, 1.0) for name in terms.names])

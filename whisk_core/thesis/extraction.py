@@ -104,7 +104,7 @@ def _most_typical(cluster: ClusterGraph, sentences: np.ndarray, quoted: list[int
 
 def _candidates(cluster: ClusterGraph, found: Sequence[tuple[int, float, dict[str, Any]]]) -> list[Candidate]:
     job, analysis = cluster.job, cluster.terms.analysis
-    widener = Widener(cluster.surroundings, cluster.recipe.quote_unit, cluster.recipe.max_quote_words)
+    widener = Widener(job.excerpts, cluster.recipe.quote_unit, cluster.recipe.max_quote_words, cluster.lookup)
     candidates: dict[str, Candidate] = {}
     for sentence, score, notes in found:
         excerpt = job.excerpts[analysis.sentence_text[sentence]]

@@ -120,8 +120,7 @@ class Cluster:
         )
         emphasis = np.concatenate([np.zeros(0), *(text.weights() for text in self.texts)])
         graph = ClusterGraph(job, _steps(settings).clauses, corpus.idf_scores, emphasis)
-        if recipe.quote_unit == "turn":
-            graph.surroundings = [text.excerpt for text in corpus.texts]
+        graph.lookup = lambda seq: corpus.texts[seq].excerpt if 0 <= seq < len(corpus.texts) else None
         return graph
 
 

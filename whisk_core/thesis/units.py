@@ -1,6 +1,6 @@
 """How much is quoted: a sentence, its whole utterance, or its speaker's consecutive utterances."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -11,14 +11,21 @@ from whisk_schemas.summary import Quote
 MAX_INTERRUPTION_WORDS = 12
 MAX_TURN_UTTERANCES = 50
 
+Lookup = Callable[[int], Excerpt | None]  # by seq
+
 
 class Widener:
-    """Quotes the widest unit, up to `unit`, that has at most `max_words`. A turn is made of `excerpts` alone."""
+    """Quotes the widest unit, up to `unit`, that has at most `max_words`.
 
-    def __init__(self, excerpts: Sequence[Excerpt], unit: str | None, max_words: int | None) -> None:
+    A turn is made of `excerpts` alone, unless `lookup` can give any text of the stream.
+    """
+
+    def __init__(
+        self, excerpts: Sequence[Excerpt], unit: str | None, max_words: int | None, lookup: Lookup | None = None
+    ) -> None:
         self._unit = unit or "sentence"
         self._max_words = max_words or float("inf")
-        self._by_seq = {excerpt.seq: excerpt for excerpt in excerpts} if unit == "turn" else {}
+        self._lookup = lookup or {excerpt.seq: excerpt for excerpt in excerpts if unit == "turn"}.get
 
     def quote(self, excerpt: Excerpt, start: int, end: int, theme: int | None) -> Quote:
         """The quote around `[start:end]` of the excerpt. That span itself is never cut."""
@@ -51,7 +58,7 @@ class Widener:
     def _next(self, excerpt: Excerpt, step: int) -> Excerpt | None:
         """The speaker's next utterance in that direction, passing over one short interruption."""
         for distance in (step, 2 * step):
-            other = self._by_seq.get(excerpt.seq + distance)
+            other = self._lookup(excerpt.seq + distance)
             if other and other.source.author == excerpt.source.author:
                 return other
             if other and word_count(other.source.text) > MAX_INTERRUPTION_WORDS:
