@@ -105,3 +105,8 @@ def test_live_prints_updates_while_the_pipe_is_open_and_stops_cleanly():
         assert [theme["count"] for theme in summary["themes"]] == [6, 6]
         process.send_signal(signal.SIGINT)
         assert process.wait() == 0
+
+
+def test_a_flag_that_the_method_does_not_use_is_pointed_out():
+    assert "--topic-title has no effect without a ranker" in whisk("-", "--topic-title", "bus").stderr
+    assert whisk("-", "--topic-title", "bus", "--method", "lexrank").stderr == ""

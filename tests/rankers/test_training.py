@@ -110,3 +110,9 @@ def test_first_release_models_open_and_others_are_refused():
 )
 def test_unusable_labels_are_explained(whisk, write, comments, flags, message):
     assert message in whisk("train", "filter", write("labelled.jsonl", comments), *flags, status=2)
+
+
+def test_training_takes_its_flags_from_variables_too(whisk, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHISK_OUTPUT", str(tmp_path / "background.json"))
+    whisk("train", "background", write("texts.jsonl", [{"text": "A ferry."}]))
+    assert json.loads((tmp_path / "background.json").read_text())["words"] == {"ferry": [1, 1]}

@@ -153,3 +153,14 @@ def test_csv_has_a_row_for_each_quote():
     assert [row["section"] for row in rows] == ["theme", "theme", "theme", "unthemed", "rejected", "summary"]
     expected = {"count": "1200", "share": "0.6", "quote": "Keep the night bus.", "time": "2026-03-02T10:00:00+00:00"}
     assert expected.items() <= rows[0].items()
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "csv"])
+def test_leftovers_are_not_passed_off_as_a_subject(format):
+    assert "Leftovers (night bus)" in written(format, summary_of([theme(1, "night bus", 9, [], noise=True)]))
+
+
+def test_only_those_who_said_it_are_credited_with_a_quote():
+    quotes = [quote("Keep the bus.", author="7"), quote("Good bus.", author="resident-1", verbatim=False)]
+    report = written("text", summary_of([theme(1, "bus", 9, quotes)]))
+    assert "— author 7 · id 1" in report and "— based on resident-1 · id 1 · generated" in report

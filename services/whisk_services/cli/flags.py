@@ -47,11 +47,13 @@ def add_settings(
     for group, name, kind, meta, default in _fields():
         if only is not None and group not in only and name not in only:
             continue
-        options: dict[str, Any] = {"metavar": "N" if kind in (int, float) else _METAVARS.get(name, "TEXT")}
+        options: dict[str, Any] = {"metavar": _METAVARS.get(name, "TEXT")}
         if name == "method" and methods:
             options, default = {"choices": list(methods)}, next(iter(methods))
         elif meta.extra:
             options = {"metavar": "FILE" if "file" in meta.extra else "TIME"}
+        elif kind in (int, float):
+            options = {"metavar": "N", "type": kind}
         elif kind is bool:
             options = {"action": argparse.BooleanOptionalAction}
         elif get_origin(kind) is Literal:

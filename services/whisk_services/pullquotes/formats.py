@@ -83,7 +83,8 @@ def _slide(quote: Quote) -> str:
 
 def _credits(quote: Quote) -> list[str]:
     meta = quote.meta or {}
-    return [part for part in (quote.author, meta.get("role"), meta.get("stance"), wording.alteration(quote)) if part]
+    parts = (wording.speaker(quote), meta.get("role"), meta.get("stance"), wording.alteration(quote))
+    return [part for part in parts if part]
 
 
 def _html(text: str) -> str:

@@ -30,7 +30,7 @@ def _blocks(summary: Summary) -> Iterator[str]:
         yield "## In brief"
         yield from _quotes(brief)
     for theme in wording.shown_themes(summary):
-        yield f"## {_escape(theme.label)}"
+        yield f"## {_escape(wording.name(theme))}"
         yield " · ".join([_size(theme.count, summary), *wording.theme_notes(theme), f"theme {theme.id}"])
         yield "\n".join(f"- {_escape(line)}" for line in wording.breakdowns(theme))
         yield from _quotes(theme.quotes)

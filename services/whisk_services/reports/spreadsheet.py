@@ -34,14 +34,14 @@ def write_csv(summaries: Sequence[Summary], out: TextIO, header: bool = True) ->
 def _rows(summary: Summary) -> Iterator[dict[str, Any]]:
     if summary.query is None:
         for theme in wording.shown_themes(summary):
-            about = {"section": "theme", "theme": theme.id, "label": theme.label, **_size(theme.count, summary)}
-            about |= {"distinct": theme.distinct, "mentions": theme.mentions}
+            about = {"section": "theme", "theme": theme.id, "label": wording.name(theme)}
+            about |= {**_size(theme.count, summary), "distinct": theme.distinct, "mentions": theme.mentions}
             yield from _section(about | {"breakdown": "; ".join(wording.breakdowns(theme))}, theme.quotes)
         if summary.counts.unthemed:
             yield from _section({"section": "unthemed", **_size(summary.counts.unthemed, summary)}, summary.unthemed)
         for reason, count in summary.rejections.items():
             yield {"section": "rejected", "label": reason, "count": count}
-    labels: dict[int | None, str] = {theme.id: theme.label for theme in summary.themes}
+    labels: dict[int | None, str] = {theme.id: wording.name(theme) for theme in summary.themes}
     for quote in summary.summary:
         yield {"section": "summary", "theme": quote.theme, "label": labels.get(quote.theme), **_cells(quote)}
 

@@ -54,7 +54,7 @@ def overview(themes: Sequence[Theme], summary: Summary, screen: Screen) -> list[
     largest = max(1, *(theme.count for theme in themes))
     digits = len(f"{largest:,}")
     bar = _BAR if screen.width >= 64 else 0
-    names = [printable(theme.label) for theme in themes]
+    names = [printable(wording.name(theme)) for theme in themes]
     room = max(4, min(max(map(cell_len, names)), screen.width - _INDENT - digits - 8 - (bar and bar + 9)))
     lines = []
     for theme, name in zip(themes, names, strict=True):
@@ -71,7 +71,7 @@ def overview(themes: Sequence[Theme], summary: Summary, screen: Screen) -> list[
 
 def theme_section(theme: Theme, summary: Summary, screen: Screen) -> list[str]:
     facts = " · ".join([_size(theme.count, summary), *wording.theme_notes(theme), f"#{theme.id}"])
-    lines = _rule(theme.label, facts, screen)
+    lines = _rule(wording.name(theme), facts, screen)
     for breakdown in wording.breakdowns(theme):
         lines += screen.paragraph(breakdown, ACCENT, _INDENT)
     return lines + _quotes(theme.quotes, screen)

@@ -42,6 +42,11 @@ def shown_themes(summary: Summary) -> list[Theme]:
     return [theme for theme in summary.themes if not theme.hidden]
 
 
+def name(theme: Theme) -> str:
+    """Leftovers share no subject, so their label alone would mislead."""
+    return f"Leftovers ({theme.label})" if theme.noise else theme.label
+
+
 def title(summary: Summary) -> str:
     stream = "" if summary.stream == DEFAULT_STREAM else f"{summary.stream}: "
     if summary.query is not None:
@@ -62,7 +67,7 @@ def tally(summary: Summary) -> str:
         "received twice": counts.redelivered,
         "rejected": counts.rejected,
     }
-    return " · ".join(f"{count:,} {name}" for name, count in parts.items() if count)
+    return " · ".join(f"{count:,} {kind}" for kind, count in parts.items() if count)
 
 
 def hidden_note(summary: Summary) -> str:
@@ -83,7 +88,7 @@ def theme_notes(theme: Theme) -> list[str]:
         notes.append(f"{theme.distinct:,} distinct")
     if theme.mentions > theme.count:
         notes.append(f"mentioned in {theme.mentions:,}")
-    marks = {"new": theme.new, "rising": theme.rising, "leftovers": theme.noise}
+    marks = {"new": theme.new, "rising": theme.rising}
     return notes + [mark for mark, applies in marks.items() if applies]
 
 
@@ -107,14 +112,23 @@ def quotation(quote: Quote) -> str:
 def source(quote: Quote) -> str:
     """Who said it and where to check it."""
     copies = f"{quote.copies:,} copies" if quote.copies > 1 else None
-    parts = [quote.author, f"id {quote.id}", clock(quote) or _date(quote), (quote.notes or {}).get("side"), copies]
+    parts = [speaker(quote), f"id {quote.id}", clock(quote) or _date(quote), (quote.notes or {}).get("side"), copies]
     return " · ".join(str(part) for part in (*parts, alteration(quote), quote.pinned and "pinned") if part)
 
 
+def speaker(quote: Quote) -> str | None:
+    """A bare number would not read as a person, and nobody said a generated sentence."""
+    who = f"author {quote.author}" if quote.author and quote.author.isdecimal() else quote.author
+    return f"based on {who}" if who and not quote.verbatim and _change(quote) == "generated" else who
+
+
 def alteration(quote: Quote) -> str | None:
+    return None if quote.verbatim else f"{_change(quote)}, not verbatim"
+
+
+def _change(quote: Quote) -> str:
     notes = quote.notes or {}
-    change = "shortened" if "cuts" in notes else "joined" if "parts" in notes else "generated"
-    return None if quote.verbatim else f"{change}, not verbatim"
+    return "shortened" if "cuts" in notes else "joined" if "parts" in notes else "generated"
 
 
 def clock(quote: Quote) -> str | None:
@@ -128,7 +142,7 @@ def _date(quote: Quote) -> str | None:
 
 
 def happening(event: Event) -> str:
-    name = f"#{event.theme} {event.label}".strip()
+    theme = f"#{event.theme} {event.label}".strip()
     texts = counted(event.count, "text")
     phrases = {
         "born": f"is a new theme with {texts}",
@@ -138,4 +152,4 @@ def happening(event: Event) -> str:
         "faded": "faded",
     }
     stream = "" if event.stream == DEFAULT_STREAM else f"{event.stream}: "
-    return f"{stream}{name} {phrases[event.kind]}"
+    return f"{stream}{theme} {phrases[event.kind]}"
