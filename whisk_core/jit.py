@@ -52,7 +52,8 @@ def _sources(function: Callable[..., Any]) -> set[str]:
 
 
 def _compile(function: Callable[..., Any], cache_type: type[FunctionCache], **options: Any) -> Any:
-    compiled: Any = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled: Any = numba.njit(function, **options)
     with suppress(RuntimeError):  # no folder can be written, so compile on each run
         compiled._cache = cache_type(function)
     return compiled

@@ -33,7 +33,8 @@ def leiden(links: Links, resolution: float, start: np.ndarray, seed: int) -> np.
         parts = dense(parts)
         if (size := int(parts.max(initial=-1)) + 1) == count:
             return dense(labels)[node_of]
-        joined = Links(np.zeros(size + 1, np.int64), *map(np.empty_like, links[1:3]), np.bincount(parts, links.degrees))
+        targets, weights = np.empty_like(links.targets), np.empty_like(links.weights)
+        joined = Links(np.zeros(size + 1, np.int64), targets, weights, np.bincount(parts, links.degrees))
         _join(links, parts, np.argsort(parts, kind="stable"), np.full(size, -1), joined)
         labels[parts] = labels.copy()
         links, labels, node_of = joined, dense(labels[:size]), parts[node_of]
