@@ -16,7 +16,8 @@ from whisk_schemas.summary import Counts
 class Stream:
     """Groups of texts as themes 0, 1, ... A text is a string, a `Text`, or a pair of one with its copies."""
 
-    def __init__(self, *groups, unthemed=(), **settings):
+    def __init__(self, *groups, unthemed=(), fit=1.0, **settings):
+        self.fit = fit
         self.settings, self.sources, samples = make_settings(**settings), {}, {}
         for theme, group in (*enumerate(groups), (UNTHEMED, unthemed)):
             samples[theme] = [self._excerpt(*(each if isinstance(each, tuple) else (each, 1))) for each in group]
@@ -37,7 +38,7 @@ class Stream:
         text, seq = Text(text) if isinstance(text, str) else text, len(self.sources)
         text.id = str(seq)
         self.sources[text.id] = text.text
-        return Excerpt(seq, text, copies=copies)
+        return Excerpt(seq, text, copies=copies, fit=self.fit)
 
     def summary(self):
         return assemble(self.themes, self.candidates)

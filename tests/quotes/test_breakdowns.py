@@ -65,6 +65,8 @@ def test_sentiment_minds_negation_and_leaves_other_languages_alone():
         "Not bad at all!": "positive",
         "The view is nice but the room was filthy.": "negative",
         "The pool opens at nine.": "neutral",
+        "I object to the closure.\n\nYours sincerely,\nResident Twelve": "negative",
+        "The object is round.": "neutral",
         "👎": "negative",
         "Das Zimmer war nicht sauber und ich bin sauer.": None,
     }

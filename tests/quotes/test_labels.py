@@ -1,5 +1,7 @@
 import pytest
 
+from whisk_schemas.inputs import Text
+
 
 def test_a_label_is_the_phrase_that_a_theme_shares(stream, buses, bins):
     assert stream(buses, bins).labels() == ["night bus", "bin collections"]
@@ -56,3 +58,49 @@ def test_a_theme_without_words_still_has_a_label(stream):
 
 def test_other_methods_get_the_same_labels(stream, buses, bins):
     assert stream(buses, bins, method="lead").labels() == ["night bus", "bin collections"]
+
+
+def test_a_label_does_not_run_on_into_a_verb(stream, bins):
+    texts = [
+        "Bus fares rise every spring.",
+        "When bus fares rise, people walk.",
+        "Bus fares are unfair.",
+        "Cap bus fares.",
+    ]
+    assert stream(texts, bins).labels()[0] == "bus fares"
+
+
+def test_a_name_stays_whole(stream, bins):
+    ends = ["needs a new roof.", "floods each winter.", "hosts our choir.", "costs too much to heat."]
+    assert (
+        stream([f"Sadly the Old Corn Exchange Hall {end}" for end in ends], bins).labels()[0]
+        == "Old Corn Exchange Hall"
+    )
+
+
+def test_words_that_many_put_together_are_one_phrase(stream, bins):
+    texts = [f"I was charged a fee {end}." for end in ("abroad", "on Monday", "at the till", "twice")]
+    assert (
+        stream([*texts, "What is this fee?", "The fee is new.", "Refund the fee."], bins).labels()[0] == "charged a fee"
+    )
+
+
+def test_a_loose_theme_with_no_common_phrase_says_so(stream, buses, bins):
+    subjects = ["pigeons", "potholes", "graffiti", "allotments", "fireworks", "benches", "swans"]
+    texts = [f"{start} the {subject}." for subject in subjects for start in ("Think of", "What about")]
+    mixed, plain = stream(texts, buses + buses[:2], bins, fit=0.2).labels()[:2]
+    assert set(mixed.removeprefix("mixed: ").split(", ")) < set(subjects) and mixed.startswith("mixed: ")
+    assert plain == "night bus"
+
+
+def test_turns_that_only_keep_order_are_called_procedure_and_quoted_once(stream, bins):
+    turns = [f"The chair recognizes the gentleman from {place} for five minutes." for place in ("Ohio", "Utah", "Iowa")]
+    turns += ["The gentleman's time has expired.", "I yield back."]
+    theme = stream([Text(turn, author="Speaker 1") for turn in turns], bins).summary().themes[0]
+    assert (theme.label, len(theme.quotes)) == ("meeting procedure", 1)
+
+
+def test_a_person_who_is_called_on_does_not_name_a_theme(stream, buses, bins):
+    turns = [Text(f"Marlowe, {text.lower()}", author=f"Speaker {n % 2}") for n, text in enumerate(buses)]
+    theme = stream([*turns, Text("Over to you, Marlowe.", author="Speaker 1")], bins).summary().themes[0]
+    assert theme.label == "night bus"

@@ -31,6 +31,9 @@ def test_a_near_copy_is_not_shown(stream):
         "They never stop the night bus at the school.",
         "Which is why the night bus stops at the school.",
         "Thank you, Madam Chair, for the night bus question.",
+        "As I said, the night bus stops outside the old school.",
+        "The night bus stops outside those houses.",
+        "Even if the night bus stops outside the old school.",
         "Um, the, the night bus, uh, stops at the school...",
     ],
 )
@@ -47,6 +50,10 @@ def test_a_sentence_that_stands_alone_beats_one_that_leans(stream, leaning):
         ("Well water tastes of iron here.", "Well water tastes of iron here."),
         ("So many buses are late now.", "So many buses are late now."),
         ("- £40 is too much for a permit.", "£40 is too much for a permit."),
+        ("3. The bridge is shut again.", "The bridge is shut again."),
+        ("3. Mai ist der Tag, an dem die Schule schließt.", "3. Mai ist der Tag, an dem die Schule schließt."),
+        ("Madam Chair, The bridge is shut again.", "The bridge is shut again."),
+        ("Dr. Moss, who runs the clinic, is leaving.", "Dr. Moss, who runs the clinic, is leaving."),
         ("-5 degrees in the classroom is too cold.", "-5 degrees in the classroom is too cold."),
         ("“Affordable” flats cost a fortune.", "“Affordable” flats cost a fortune."),
         ("Um die Schule zu retten, brauchen wir das Geld.", "Um die Schule zu retten, brauchen wir das Geld."),
@@ -55,6 +62,17 @@ def test_a_sentence_that_stands_alone_beats_one_that_leans(stream, leaning):
 )
 def test_only_what_carries_no_meaning_is_trimmed(stream, text, quoted):
     assert stream([text]).quotes() == [quoted]
+
+
+def test_a_later_quote_is_on_the_subject_and_says_something_new(stream, buses, bins):
+    stray, praise = "Pigeons nest under the railway arches.", "The night bus is brilliant and wonderful."
+    quotes = stream([*buses, stray, praise], bins, quotes=7).quotes()
+    assert len(quotes) >= 3 and stray not in quotes and praise not in quotes[1:]
+
+
+def test_a_few_strays_do_not_fill_the_overall_summary(stream, buses, bins):
+    summary = stream(buses * 2, bins, unthemed=["Grey cat missing since Friday."], words=300).summary()
+    assert {quote.theme for quote in summary.summary} == {0, 1}
 
 
 def test_paths_are_the_runs_that_sentences_share(stream, buses, bins):

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 
 from whisk_core.hashing import KeyTable
+from whisk_core.jit import kernel
+from whisk_core.quotes.lexicons import emoji_names, rated_words
 from whisk_core.text.analysis import Analysis, analyze
 from whisk_core.text.characters import word_keys
 from whisk_schemas.inputs import Text
@@ -22,24 +24,11 @@ _EMOJI = {
     "🤬": -2.5,
     "🤮": -2.5,
 }  # their names, which rate the rest, hold no rated word
-_COMPLAINTS = """oppose opposes opposed against expensive overpriced slow late noisy cramped filthy unsafe unreliable
-    unusable unhelpful buggy crashes laggy flimsy"""
+_COMPLAINTS = """oppose opposes opposed against objection objections expensive overpriced slow late noisy cramped filthy
+    unsafe unreliable unusable unhelpful buggy crashes laggy flimsy"""
+_COMPLAINT = -1.6
 # Rated by VADER, but in comments they are mostly manners or grammar.
-_UNRATED = (
-    "please",
-    "pls",
-    "plz",
-    "no",
-    "play",
-    "playing",
-    "played",
-    "plays",
-    "like",
-    "want",
-    "hope",
-    "wish",
-    "pretty",
-)
+_UNRATED = "please pls plz dear sincerely respectfully faithfully play playing played plays like want hope wish pretty"
 
 
 def sentiment(texts: Sequence[Text]) -> list[str | None]:
@@ -60,31 +49,42 @@ def sentiment(texts: Sequence[Text]) -> list[str | None]:
 
 def tones(analysis: Analysis) -> np.ndarray:
     """Each sentence's sum of ratings, from -4 to 4 a word. What follows a negation is reversed; "but" plays down."""
-    sentences = len(analysis.sentence_text)
-    sentence = np.repeat(np.arange(sentences), np.diff(analysis.token_ends))
-    place = np.arange(len(sentence))
-    ratings = _lexicon().get(analysis.keys)[analysis.word]
-    negation = analysis.negation[analysis.word]
-    last_negation = np.maximum.accumulate(np.where(negation, place, -1))
-    negated = (last_negation >= analysis.token_ends[sentence]) & (place - last_negation <= _NEGATION_REACH)
-    ratings = ratings * np.where(negated, _NEGATED, 1)
-    buts = np.flatnonzero((analysis.keys == word_keys(["but"])[0])[analysis.word])
-    last_but = np.zeros(sentences, np.intp)
-    last_but[sentence[buts]] = buts
-    ratings[place < last_but[sentence]] *= _BEFORE_BUT
-    negation[last_negation[negated & (ratings != 0)]] = False
-    return np.bincount(sentence, ratings + _NEGATION_ALONE * negation, sentences)
+    totals = np.zeros(len(analysis.sentence_text))
+    words = (_lexicon().get(analysis.keys), analysis.negation, analysis.keys)
+    _sum_ratings(analysis.token_ends, analysis.word, words, _turning_keys(), totals)
+    return totals * ~analysis.sentence_signature
+
+
+@kernel
+def _sum_ratings(
+    token_ends: np.ndarray, word: np.ndarray, words: tuple[np.ndarray, ...], turning: np.ndarray, totals: np.ndarray
+) -> None:
+    ratings, negation, keys = words
+    but, objects, to = turning[0], turning[1], turning[2]
+    for sentence in range(len(totals)):
+        rated, idle_negations, reach, idle, stop = 0.0, 0, 0, False, token_ends[sentence + 1]
+        for at in range(token_ends[sentence], stop):
+            rating, key = ratings[word[at]], keys[word[at]]
+            if key == objects and at + 1 < stop and keys[word[at + 1]] == to:
+                rating = _COMPLAINT
+            if negation[word[at]]:
+                reach, idle, idle_negations = _NEGATION_REACH + 1, True, idle_negations + 1
+            if rating and reach > 0:
+                rating, idle, idle_negations = rating * _NEGATED, False, idle_negations - idle
+            rated, reach = rated * (_BEFORE_BUT if key == but else 1.0) + rating, reach - 1
+        totals[sentence] = rated + _NEGATION_ALONE * idle_negations
+
+
+@cache
+def _turning_keys() -> np.ndarray:
+    return word_keys(["but", "object", "to"])
 
 
 @cache
 def _lexicon() -> KeyTable:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    analyzer = SentimentIntensityAnalyzer()
-    rated = {word: rating for word, rating in analyzer.lexicon.items() if word.isalpha() and len(word) > 2}
-    for emoji, name in analyzer.emojis.items():
-        if len(emoji) == 1:
-            rated[emoji] = _EMOJI.get(emoji) or sum(rated.get(word, 0) for word in name.split())
-    rated = {word: rating for word, rating in rated.items() if word not in _UNRATED}
-    rated = dict.fromkeys(_COMPLAINTS.split(), -1.6) | rated
+    rated = rated_words()
+    rated |= {emoji: sum(rated.get(word, 0) for word in name.split()) for emoji, name in emoji_names().items()} | _EMOJI
+    for word in _UNRATED.split():
+        rated.pop(word, None)
+    rated = dict.fromkeys(_COMPLAINTS.split(), _COMPLAINT) | rated
     return KeyTable(word_keys(list(rated)), np.fromiter(rated.values(), np.float64))

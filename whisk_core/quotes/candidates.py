@@ -2,21 +2,28 @@
 
 import numpy as np
 
-from whisk_core.quotes import standalone
+from whisk_core.quotes import standalone, trimming
+from whisk_core.quotes.aptness import adds_to, aptness
 from whisk_core.quotes.coverage import Gist, Sentences, chances, shares_of, terms_of
+from whisk_core.quotes.cues import PARTICIPLE
+from whisk_core.quotes.labels import Naming, name
 from whisk_core.quotes.overall import pack_sentence, pack_theme
 from whisk_core.quotes.paths import alignments
 from whisk_core.quotes.reading import Reading
 from whisk_core.quotes.sides import sides_of
 from whisk_core.quotes.spans import LEFTOVER_QUOTES, SUMMARY_ONLY, clipped, word_count, wording
 from whisk_core.thesis.units import Widener
-from whisk_schemas.stages import UNTHEMED, Candidate, Candidates, Path
+from whisk_schemas.stages import UNTHEMED, Candidate, Candidates, Excerpt, Path
 
 _SPARE = 2  # in case texts leave the theme, or another theme shows the same words
 _THEME_WORDS = 60  # about what a theme's quotes come to
 _SAME_TEXT = 0.05
-_WORST_SHOWN = 0.2  # of the best sentence's appeal: fewer quotes are better than a poor one
-_WORST_MERIT = 0.45  # of the best one's
+_WORST_SHOWN = 0.1  # of the best sentence's appeal: fewer quotes are better than a poor one
+_WORST_MERIT = 0.6  # of the best one's
+_LEAST_MERIT = 0.35
+_LEAST_ON_THEME, _LEAST_MENTION = 0.3, 0.65
+_CAMPAIGN = 0.2
+_POOR = 0.2  # a sentence under one of those limits is shown only as a first quote
 _PATH_BONUS = 0.3
 _QUERY_WORTH = 3.0
 _BRIEF_TOKENS = 60
@@ -28,9 +35,14 @@ def find_candidates(reading: Reading, paths: list[Path], query_stems: np.ndarray
     found = Candidates(job.stream, job.theme, job.version, [], [])
     if not len(reading.sentence):
         return found
-    chooser, opening = _Chooser(reading, paths, query_stems), _opening(reading)
+    naming = Naming([], [], []) if job.theme == UNTHEMED else name(reading)
+    found.labels, found.keywords = naming.labels, [phrase.text for phrase in naming.keywords]
+    chooser, opening = _Chooser(reading, paths, naming, query_stems), _opening(reading)
     if job.query is None and job.settings.quotes:
-        chooser.show_theme()
+        if job.theme == UNTHEMED:
+            chooser.show_leftovers()
+        else:
+            chooser.show_theme(naming)
     if job.settings.words:
         chooser.serve_summary(opening)
     found.candidates = chooser.candidates
@@ -40,7 +52,7 @@ def find_candidates(reading: Reading, paths: list[Path], query_stems: np.ndarray
 
 
 class _Chooser:
-    def __init__(self, reading: Reading, paths: list[Path], query_stems: np.ndarray | None) -> None:
+    def __init__(self, reading: Reading, paths: list[Path], naming: Naming, query_stems: np.ndarray | None) -> None:
         self.terms = terms_of(reading)
         self.candidates: list[Candidate] = []
         self.offered_terms: list[np.ndarray] = []
@@ -48,6 +60,7 @@ class _Chooser:
         self._tried: set[int] = set()
         self._wordings = {wording(quote.text) for quote in self._job.rejected}
         self._shown: list[Gist] = []
+        self._shown_texts: set[int] = set()
         self._shares = shares_of(self.terms.counts, self.terms.unit, self.terms.tokens)
 
         self._first, self._merits = standalone.appraise(reading)
@@ -67,49 +80,73 @@ class _Chooser:
         fits = np.array([max(excerpt.fit, 0.05) for excerpt in reading.excerpts])[self._text]
         self._on_theme = 1 + _PATH_BONUS * alignments(reading, paths)
         if self._job.theme != UNTHEMED:
-            self._on_theme *= np.sqrt(fits) * _centrality(reading)
+            centrality, self._mentions = aptness(reading, naming)
+            self._on_theme *= np.sqrt(fits) * centrality
         self._on_theme /= self._on_theme.max()
         if query_stems is None:
-            self._summary_merits = self._merits**0.7 * self._on_theme**0.07
+            self._summary_merits = self._merits**0.5 * self._on_theme**0.04 * _generality(reading)
         else:
             self.terms.worth[query_stems + 1] *= _QUERY_WORTH
             self._summary_merits = self._merits**0.7 * self._on_theme * fits * _on_query(reading, query_stems)
 
-    def show_theme(self) -> None:
-        """Sentences that are on the theme and differ, from different texts, with one from each side first."""
-        reading, terms, leftovers = self._reading, self.terms, self._job.theme == UNTHEMED
-        wanted = (LEFTOVER_QUOTES if leftovers else self._job.settings.quotes) + _SPARE
-        chance = chances(self._shares, terms.worth, terms.content, _THEME_WORDS)
-        values = chance * np.where(terms.content, 1, 0.25)
-        backing = np.array([_backing(excerpt.copies, excerpt.source.score) for excerpt in reading.excerpts])
-        appeal = self._merits**1.5 * self._on_theme**1.3 * backing[self._text] / (self._lengths + 6) ** 0.7
-
-        def pick(appeal: np.ndarray, count: int) -> list[int]:
-            most = 2 * count + len(self._wordings)
-            return self._sentences.cover(values, chance * 0.5, appeal, most, again=_SAME_TEXT)[0]
-
-        quoted: set[int] = set()
-        for side, speaks in [] if leftovers else sides_of(reading, appeal):
-            sentence = next((each for each in pick(appeal * speaks, 1) if self._show(each)), None)
+    def show_theme(self, naming: Naming) -> None:
+        """Sentences that are on the label's subject and differ, from different texts, with one from each side first."""
+        excerpts, merits = self._reading.excerpts, self._merits
+        copies = np.array([excerpt.copies for excerpt in excerpts])
+        # A form letter that much of the theme sent is on its subject, whatever the label says.
+        campaign = (copies > max(_CAMPAIGN * (copies @ self._reading.text_weights), 2))[self._text]
+        mentions = np.minimum(self._mentions + campaign, 2)
+        apt = (mentions >= _LEAST_MENTION) & (campaign | (self._on_theme >= _LEAST_ON_THEME))
+        # Where every text is a question or a fragment, that is not held against any.
+        good = apt & (merits >= max(_WORST_MERIT * merits.max(where=apt, initial=0), _LEAST_MERIT))
+        appeal = self._appeal() * (0.1 + mentions) * np.where(good, 1, _POOR)
+        for side, speaks in sides_of(self._reading, appeal):
+            sentence = next((each for each in self._pick(appeal * speaks, 1) if self._show(each)), None)
             if sentence is not None:
-                quoted.add(self._text.item(sentence))
                 appeal[self._text == self._text[sentence]] *= _SAME_TEXT
                 if side:
                     quote = self.candidates[-1].quote
                     quote.notes = {**(quote.notes or {}), "side": side}
 
-        picks = pick(appeal, wanted)
-        floor = 0 if leftovers else _WORST_SHOWN * appeal[picks].max(initial=0)
-        least_merit = 0 if leftovers else _WORST_MERIT * self._merits[picks].max(initial=0)
+        wanted = self._job.settings.quotes + _SPARE
+        picks = self._pick(appeal, wanted)
+        floor = _WORST_SHOWN * max(map(appeal.item, picks), default=0)
+        named = {stem + 1 for part in naming.parts for stem in part.stems}
         # Coverage favours what is new, and the newest is often off the theme, so clearly weaker sentences wait.
-        for sentence in sorted(picks, key=lambda each: appeal.item(each) < 2.5 * floor):
-            text = self._text.item(sentence)
-            again = text in quoted and (len(reading.excerpts) > 1 or reading.excerpts[text].copies > 1)
-            poor = appeal.item(sentence) < floor or self._merits.item(sentence) < least_merit
-            if len(self._shown) >= wanted or again or (poor and self._shown):
-                continue
-            if not self._gist(sentence).repeats(self._shown) and self._show(sentence):
-                quoted.add(text)
+        for sentence in sorted(picks, key=lambda each: appeal.item(each) < 4 * floor):
+            strong = appeal.item(sentence) >= floor or campaign.item(sentence)
+            worthy = good.item(sentence) and strong and not self._quoted(sentence)
+            if not self._shown or (len(self._shown) < wanted and worthy and self._adds(sentence, named)):
+                self._show(sentence)
+
+    def show_leftovers(self) -> None:
+        wanted = LEFTOVER_QUOTES + _SPARE
+        for sentence in self._pick(self._appeal(), wanted):
+            if len(self._shown) < wanted and not (self._quoted(sentence) or self._gist(sentence).repeats(self._shown)):
+                self._show(sentence)
+
+    def _quoted(self, sentence: int) -> bool:
+        """Whether its text has been shown already. A lone text may be quoted again, unless it is a form letter."""
+        excerpts, text = self._reading.excerpts, self._text.item(sentence)
+        return text in self._shown_texts and (len(excerpts) > 1 or excerpts[text].copies > 1)
+
+    def _appeal(self) -> np.ndarray:
+        backing = _backing(self._reading.excerpts)
+        return self._merits**2.4 * self._on_theme**1.3 * backing[self._text] / (self._lengths + 6) ** 0.7
+
+    def _pick(self, appeal: np.ndarray, count: int) -> list[int]:
+        chance = chances(self._shares, self.terms.worth, self.terms.content, _THEME_WORDS)
+        values, most = chance * np.where(self.terms.content, 1, 0.25), 2 * count + len(self._wordings)
+        return self._sentences.cover(values, chance * 0.5, appeal, most, again=_SAME_TEXT)[0]
+
+    def _adds(self, sentence: int, named: set[int]) -> bool:
+        """Whether it has words of substance that neither the label nor the quotes so far have, or reverses one."""
+        gist, said = self._gist(sentence), named.union(*(shown.words for shown in self._shown))
+        if gist.repeats(self._shown):
+            return False
+        if gist.reverses(self._shown):
+            return True
+        return adds_to(self._reading, [word - 1 for word in gist.words], [word - 1 for word in said])
 
     def serve_summary(self, opening: slice | None) -> None:
         """More sentences that cover the theme's graph, for the overall summary to choose from."""
@@ -130,7 +167,7 @@ class _Chooser:
             return False
         self._tried.add(sentence)
         excerpt, first = self._reading.excerpts[self._text.item(sentence)], self._first.item(sentence)
-        quote = self._widener.quote(excerpt, *standalone.span(self._reading, sentence, first), self._job.theme)
+        quote = self._widener.quote(excerpt, *trimming.span(self._reading, sentence, first), self._job.theme)
         if self._most and word_count(quote.text) > self._most:
             if self.candidates:
                 return False
@@ -146,24 +183,19 @@ class _Chooser:
     def _show(self, sentence: int) -> bool:
         if offered := self._offer(sentence):
             self._shown.append(self._gist(sentence))
+            self._shown_texts.add(self._text.item(sentence))
         return offered
 
     def _gist(self, sentence: int) -> Gist:
         return self._sentences.gist(sentence, self.terms.content, self.terms.turning)
 
 
-def _centrality(reading: Reading) -> np.ndarray:
-    """For each sentence, how near its meaning is to the theme's, and whether it has the theme's telling words."""
-    stem = reading.analysis.stem
-    weights = (reading.rarity * reading.substance)[stem] * reading.content
-    # The cosine of the sentence's summed word vectors with the centre, were its words unrelated to each other.
-    nearness = reading.per_sentence(weights * reading.closeness[stem]) / np.sqrt(
-        reading.per_sentence(weights**2) + 1e-9
-    )
-    # Squared, so that one of the theme's main words counts for more than many lesser ones.
-    main = (reading.salience * np.maximum(reading.closeness, 0.05)) ** 2
-    telling = np.sqrt(reading.per_sentence(main[stem] * reading.content) / (main.max() + 1e-18))
-    return np.maximum(nearness, 0.05) * (np.minimum(telling, 1) + 0.05) ** 0.7
+def _generality(reading: Reading) -> np.ndarray:
+    """Less than 1 for an anecdote: a sentence in the past tense, or in words that the stream uses nowhere else."""
+    unique = reading.stems.stream_shares < 2 / (reading.job.stream_size + 1)
+    past = np.minimum(reading.per_sentence(reading.cues & PARTICIPLE > 0), 2)
+    own = reading.per_sentence(unique[reading.analysis.stem] & reading.content) / np.maximum(reading.lengths, 1)
+    return np.exp(-0.05 * past - 0.3 * own)
 
 
 def _on_query(reading: Reading, query_stems: np.ndarray) -> np.ndarray:
@@ -174,9 +206,11 @@ def _on_query(reading: Reading, query_stems: np.ndarray) -> np.ndarray:
     return np.where(asked, 1, np.where(brief[text], 0.35, 0.8))
 
 
-def _backing(copies: int, votes: float | None) -> float:
+def _backing(excerpts: list[Excerpt]) -> np.ndarray:
     """Copies and votes raise a text's chance to be quoted, slowly, so that they drown nothing."""
-    return copies**0.2 * (1 + min(votes, 1000)) ** 0.04 if votes and votes > 0 else copies**0.2
+    copies = np.array([excerpt.copies for excerpt in excerpts], np.float64)
+    votes = np.array([excerpt.source.score or 0 for excerpt in excerpts], np.float64)
+    return copies**0.2 * (1 + np.fmin(np.fmax(votes, 0), 1000)) ** 0.04
 
 
 def _opening(reading: Reading) -> slice | None:

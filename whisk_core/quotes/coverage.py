@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whisk_core.hashing import slot_for, table_size
 from whisk_core.jit import kernel
-from whisk_core.quotes import cues
-from whisk_core.quotes.reading import MIX, Reading, number
-from whisk_core.text.languages import NEGATION, STANCE, trait_table
+from whisk_core.quotes.cues import CONTENT, FILLER, NEGATION, PERSONAL, PROCEDURE, STANCE, STATES, VAGUE
+from whisk_core.quotes.grammar import MANNER, NONE, QUALITY, ROLES
+from whisk_core.quotes.reading import MIX, Reading
 
-# How much likelier people's own summaries are to use a word than the texts that they sum up.
-_STOP_WORTH = 0.7
 _EDGE_WORTH = 0.8
-_CUE_WORTHS = ((cues.STATES, 2.2), (cues.VAGUE | cues.PROCEDURE, 0.25), (cues.PERSONAL | cues.FILLER, 0.05))
-_SHARED_WORDS = 0.7  # the share of a summary's words that come from the texts
+_ROLE_WORTH = np.ones(ROLES)
+_ROLE_WORTH[[QUALITY, MANNER, NONE]] = 1.3, 0.7, 0.7  # summaries judge, and do without adverbs and numbers
 _USUAL_SHARE = 0.004
 _ALIKE, _MANY_WORDS = 0.6, 5
 _START, _END, _COST, _SOURCE = range(4)
@@ -40,35 +39,71 @@ class Terms:
 
 
 def terms_of(reading: Reading) -> Terms:
-    stem, cue = reading.analysis.stem, reading.cues[reading.stem_token]
-    content = reading.content[reading.stem_token]
-    worth = np.where(content, reading.substance**0.4, _STOP_WORTH)
-    for marks, marked_worth in _CUE_WORTHS:
-        worth[cue & marks > 0] = marked_worth
-
-    turning = (
-        trait_table().get(reading.analysis.keys[reading.analysis.word[reading.stem_token]]) & (NEGATION | STANCE) > 0
+    stem, stems = reading.analysis.stem, reading.stems
+    room = 1 + len(stems.token) + len(stem)
+    keys, (counts, worth), (content, turning) = (
+        np.zeros(room, np.uint64),
+        np.zeros((2, room)),
+        np.zeros((2, room), bool),
     )
-    joined = np.flatnonzero(reading.sentence[1:] == reading.sentence[:-1])
-    sources, targets = stem[joined], stem[joined + 1]
-    edge_keys = reading.stem_keys[sources] * MIX + reading.stem_keys[targets]
-    edges, uses = number(edge_keys)
-    sources, targets = sources[uses], targets[uses]
-
-    of_tokens = np.zeros((len(stem), 2), np.int32)
-    of_tokens[:, 0] = stem + 1
-    of_tokens[joined + 1, 1] = len(worth) + 1 + edges
-    weights = reading.weights[reading.sentence]
+    of_tokens, table = np.zeros((len(stem), 2), np.int32), np.zeros(table_size(len(stem)), np.uint64)
+    size = _list_terms(
+        (reading.stem_keys, reading.cues[stems.token], stems.substance**0.4 * _ROLE_WORTH[reading.roles[stems.token]]),
+        (stem, reading.sentence, reading.weights),
+        (table, np.empty(len(table), np.int32)),
+        (keys, counts, worth, content, turning, of_tokens),
+    )
+    tokens = float(reading.weights @ reading.lengths)
+    unit = tokens / len(stem) or 1.0
     return Terms(
-        keys=np.concatenate([np.zeros(1, np.uint64), reading.stem_keys, edge_keys[uses]]),
-        counts=np.bincount(of_tokens.ravel(), np.repeat(weights, 2)),
-        worth=np.concatenate([[0], worth, _EDGE_WORTH * worth[sources] * worth[targets]]),
-        content=np.concatenate([[False], content, content[sources] | content[targets]]),
-        turning=np.concatenate([[False], turning, np.zeros(len(uses), np.bool_)]),
-        of_tokens=of_tokens,
-        tokens=float(weights.sum()) or 1.0,
-        unit=float(weights.sum()) / len(weights) or 1.0,
+        keys[:size], counts[:size], worth[:size], content[:size], turning[:size], of_tokens, tokens or 1.0, unit
     )
+
+
+@kernel
+def _list_terms(
+    stems: tuple[np.ndarray, ...],
+    tokens: tuple[np.ndarray, ...],
+    edges: tuple[np.ndarray, ...],
+    terms: tuple[np.ndarray, ...],
+) -> int:
+    stem_keys, stem_cues, as_content = stems
+    stem, sentence, sentence_weights = tokens
+    table, in_slot = edges
+    keys, counts, worth, content, turning, of_tokens = terms
+    for own, cue in enumerate(stem_cues):
+        keys[own + 1], worth[own + 1] = stem_keys[own], _worth(cue, as_content[own])
+        content[own + 1], turning[own + 1] = cue & CONTENT > 0, cue & (NEGATION | STANCE) > 0
+    size = 1 + len(stem_keys)
+    for at in range(len(stem)):
+        of_tokens[at, 0] = target = stem[at] + 1
+        counts[target] += sentence_weights[sentence[at]]
+        if at and sentence[at - 1] == sentence[at]:
+            source = of_tokens[at - 1, 0]
+            key = keys[source] * MIX + keys[target]
+            slot = slot_for(table, key | np.uint64(1))
+            if table[slot] == 0:
+                table[slot], in_slot[slot], keys[size] = key | np.uint64(1), size, key
+                worth[size], content[size] = (
+                    _EDGE_WORTH * worth[source] * worth[target],
+                    content[source] | content[target],
+                )
+                size += 1
+            of_tokens[at, 1] = in_slot[slot]
+            counts[in_slot[slot]] += sentence_weights[sentence[at]]
+    return size
+
+
+@kernel
+def _worth(cue: int, as_content: float) -> float:
+    """How much likelier people's own summaries are to use a word than the texts that they sum up."""
+    if cue & (PERSONAL | FILLER):
+        return 0.05
+    if cue & (VAGUE | PROCEDURE):
+        return 0.25
+    if cue & STATES:
+        return 2.2
+    return as_content if cue & CONTENT else 0.7
 
 
 def shares_of(counts: np.ndarray, unit: float, tokens: float) -> np.ndarray:
@@ -80,7 +115,7 @@ def chances(shares: np.ndarray, worth: np.ndarray, content: np.ndarray, words: i
     """The chance that a summary of `words` words uses each term, given its share of the texts' tokens."""
     # Summaries dwell on the commonest subjects even more than the texts do.
     dwelling = np.where(content, np.sqrt(np.sqrt(shares / _USUAL_SHARE)), 1)
-    expected = _SHARED_WORDS * words * shares * worth * dwelling
+    expected = words * shares * worth * dwelling
     return expected / (1 + expected)
 
 
@@ -98,6 +133,12 @@ class Gist(NamedTuple):
             if (alike or shared == len(self.words)) and self.turns == other.turns:
                 return True
         return False
+
+    def reverses(self, earlier: Iterable["Gist"]) -> bool:
+        """Whether it is the words of an earlier sentence, turned another way."""
+        return any(
+            self.turns != other.turns and self.words - self.turns == other.words - other.turns for other in earlier
+        )
 
 
 @dataclass(frozen=True)

@@ -1,126 +1,168 @@
-"""A theme's label: the phrase that best tells it from the rest of the stream, spelt as people wrote it."""
+"""A theme's label: the phrases that best tell it from the rest of the stream, spelt as people wrote them."""
 
-from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from whisk_core.quotes import cues
-from whisk_core.quotes.phrases import Grammar, Phrases, find_phrases, grammar_of
+from whisk_core.quotes.grammar import NAME
+from whisk_core.quotes.phrases import CLOSES, Phrases, find_phrases, places_of
 from whisk_core.quotes.reading import Reading
+from whisk_core.quotes.speakers import called_on, runs_meeting, speaker_words
+from whisk_core.quotes.unspaced import mark_words
 
 KEYWORDS = 8
-_ANCHORS = 12  # the most telling words, around which phrases are looked for
+PROCEDURE_LABEL, MIXED = "meeting procedure", "mixed: "
+_ANCHORS = 14  # the most telling words, around which phrases are looked for
 _SHORTLIST = 60
-_SPELLINGS = 9
 _SAME_START = 6
-_MAX_CHARACTERS = 48
-_ENOUGH_COVERAGE = 0.5
+_MOST_PARTS, _MAX_CHARACTERS = 3, 52
+_ENOUGH_COVERAGE = 0.55
 _FEW_TEXTS = 5
-_STRAY = 0.1  # a phrase that fewer of the texts use is an aside
+_LOOSE, _COMMON = 0.255, 0.25  # a mean cosine with the centre, and a share of the texts
+_FEWEST_JOINED, _JOINED_SHARE = 3, 0.15
+_WEAK = cues.WEAK | cues.PROCEDURE | cues.ASIDE | cues.SEQUEL | cues.BACKWARD
 
 
-@dataclass(frozen=True)
-class _Choice:
+class Phrase(NamedTuple):
     text: str
     score: float
     share: float  # of the theme's texts that use it
-    words: int
+    texts: int  # of those read
+    shape: float
+    mark: int
+    stems: set[int]  # of its content words
+
+
+class Naming(NamedTuple):
+    labels: list[str]  # best first
+    parts: list[Phrase]  # of the best label
+    keywords: list[Phrase]  # best first, those parts among them
 
 
 def label(reading: Reading) -> tuple[list[str], list[str]]:
     """Labels, best first, and keywords."""
+    naming = name(reading)
+    return naming.labels, [phrase.text for phrase in naming.keywords]
+
+
+def name(reading: Reading) -> Naming:
     if not len(reading.sentence):
-        return [], []
-    grammar = grammar_of(reading)
-    telling = _telling(reading, grammar)
-    anchors = np.argsort(-telling, kind="stable")[:_ANCHORS]
-    anchors = anchors[telling[anchors] > 0]
-    choices = _choose(reading, find_phrases(reading, grammar, telling, anchors)) if len(anchors) else []
-    if not choices:
-        return [_opening_words(reading)], []
+        return Naming([], [], [])
+    languages, places = reading.analysis.languages, places_of(reading)
+    unspaced = ("zh" in languages or "ja" in languages) and mark_words(reading, places)
+    speakers = speaker_words(reading)
+    telling = _telling(reading, places) * (1 - 0.9 * called_on(reading) if speakers else 1)
+    least = max(np.sort(telling)[-_ANCHORS:].item(0), 1e-12)
+    anchored = (telling >= least)[reading.analysis.stem] & (reading.cues & cues.NAMEABLE > 0)
+    found = find_phrases(reading, places, telling, anchored, unspaced) if anchored.any() else None
+    phrases = _joined(reading, found, _choose(reading, found, speakers)) if found else []
+    if not phrases:
+        return Naming([_opening_words(reading)], [], [])
+    if speakers and runs_meeting(reading):
+        kinds = [f"{PROCEDURE_LABEL}: {phrase.text}" for phrase in phrases if phrase.text.islower()]
+        return Naming([PROCEDURE_LABEL, *kinds], [], phrases)
 
-    first, names = choices[0], [choice.text for choice in choices]
-    comma = "、" if grammar.unspaced else "، " if reading.analysis.languages[0] in ("ar", "fa") else ", "
-    labels = [first.text, *(first.text + comma + name for name in names[1:4]), comma.join(names[:3])]
-    if len(choices) > 1 and _needs_second(first, choices[1], len(reading.excerpts)):
-        labels = [*labels[1:], first.text]
-    return list(dict.fromkeys(labels)), names
+    comma = "、" if unspaced else "، " if languages[0] in ("ar", "fa") else ", "
+    parts = _parts(phrases, len(reading.excerpts))
+    texts, others = [part.text for part in parts], [phrase.text for phrase in phrases if phrase not in parts]
+    labels = [texts, *([*texts[: _MOST_PARTS - 1], other] for other in others[:4]), texts[:1]]
+    prefix = MIXED if _is_mixed(reading, parts) else ""
+    return Naming(list(dict.fromkeys(prefix + comma.join(each) for each in labels)), parts, phrases)
 
 
-def _telling(reading: Reading, grammar: Grammar) -> np.ndarray:
+def _telling(reading: Reading, places: np.ndarray) -> np.ndarray:
     """For each stem, how well it would name the theme."""
-    stem, size = reading.analysis.stem, len(reading.stem_keys)
-    uses = np.bincount(stem, minlength=size)
-    usable = np.bincount(stem, grammar.nameable, size) * 2 > uses
-    noun = (np.bincount(stem, grammar.noun, size) + 0.4) / (uses + 1)
-    weak = reading.cues[reading.stem_token] & (cues.WEAK | cues.PROCEDURE | cues.ASIDE | cues.SEQUEL) > 0
-    return (
-        reading.salience * usable * (0.25 + noun) * np.where(weak, 0.25, 1) * (0.1 + reading.closeness.clip(0)) ** 0.7
-    )
+    stem, stems = reading.analysis.stem, reading.stems
+    uses = np.bincount(stem)
+    usable = np.bincount(stem, reading.cues & (cues.NAMEABLE | cues.TITLE) == cues.NAMEABLE) * 2 > uses
+    noun = (np.bincount(stem, places[:, CLOSES]) + 0.4) / (uses + 1)
+    strength = np.where(reading.cues[stems.token] & _WEAK, 0.12, 1.0)
+    return stems.salience * usable * (0.5 + noun) * strength * (0.1 + np.maximum(stems.closeness, 0))
 
 
-def _choose(reading: Reading, phrases: Phrases) -> list[_Choice]:
-    """The best phrases that share no word."""
-    choices: list[_Choice] = []
+def _choose(reading: Reading, phrases: Phrases, speakers: set[str]) -> list[Phrase]:
+    """The best phrases that share no word, less the names of a meeting's own speakers."""
+    chosen: list[Phrase] = []
     used: set[int] = set()
+    roots: set[str] = set()
+    said = ""
     stems = np.where(reading.content, reading.analysis.stem, -1)
-    for phrase in np.argsort(-phrases.scores, kind="stable")[:_SHORTLIST].tolist():
-        first, length = phrases.first.item(phrase), phrases.lengths.item(phrase)
+    best = (-phrases.scores).argsort(kind="stable")[:_SHORTLIST]
+    columns = (
+        phrases.first,
+        phrases.lengths,
+        phrases.scores,
+        phrases.shares,
+        phrases.texts,
+        phrases.shapes,
+        phrases.marks,
+    )
+    for first, length, *figures in zip(*(column[best].tolist() for column in columns), strict=True):
         own = set(stems[first : first + length].tolist()) - {-1}
         if not used.isdisjoint(own):
             continue
-        text = _spelling(reading, phrases.uses(phrase)[:_SPELLINGS].tolist(), length)
-        if len(text) > _MAX_CHARACTERS or any(_echoes(text.lower(), choice.text.lower()) for choice in choices):
+        text = _spelling(reading, first, first + length - 1)
+        words = text.lower().split()
+        # Stemmers miss some pairs, such as "bus" and "buses", or "recycle" and "recycling".
+        own_roots = {word.removesuffix("es")[:_SAME_START] for word in words if len(word) > 2}
+        if len(text) > _MAX_CHARACTERS or "".join(words) in said or not roots.isdisjoint(own_roots):
             continue
-        used |= own
-        choices.append(_Choice(text, phrases.scores.item(phrase), phrases.shares.item(phrase), len(own)))
-        if len(choices) == KEYWORDS:
+        if reading.roles.item(first) == NAME and speakers.issuperset(words):
+            continue
+        used, roots, said = used | own, roots | own_roots, f"{said} {''.join(words)}"
+        chosen.append(Phrase(text, *figures, own))  # type: ignore[call-arg]
+        if len(chosen) == KEYWORDS:
             break
-    return choices
+    return chosen
 
 
-def _echoes(text: str, earlier: str) -> bool:
-    """Stemmers miss some pairs, such as "bus" and "buses", or "recycle" and "recycling"."""
-    if text in earlier:
-        return True
-    return any(
-        one[:_SAME_START] == other[:_SAME_START] or one.removesuffix("es") == other.removesuffix("es")
-        for one in text.split()
-        for other in earlier.split()
-        if len(one) > 4 or len(other) > 4
-    )
+def _joined(reading: Reading, found: Phrases, chosen: list[Phrase]) -> list[Phrase]:
+    """Where many texts put the two best phrases together, "charged a fee" reads better than "fee, charged"."""
+    if len(chosen) < 2 or chosen[1].texts < _FEWEST_JOINED:
+        return chosen
+    one, other = chosen[:2]
+    texts = found.texts * (found.marks == one.mark + other.mark) * (found.shapes > 0.1)
+    best = int(texts.argmax())
+    if texts[best] < max(_FEWEST_JOINED, _JOINED_SHARE * max(one.texts, other.texts)):
+        return chosen
+    first = found.first.item(best)
+    text = _spelling(reading, first, first + found.lengths.item(best) - 1)
+    return [one._replace(text=text, stems=one.stems | other.stems), *chosen[2:]]
 
 
-def _needs_second(first: _Choice, second: _Choice, texts: int) -> bool:
-    """A lone word, or a phrase that few of the texts use, does not name a theme by itself."""
-    if len(first.text) + len(second.text) > _MAX_CHARACTERS or second.share < min(_STRAY, 0.7 * first.share):
-        return False
-    if texts > _FEW_TEXTS and second.share * texts < 1.5:
-        return False
-    if first.words == 1:
-        return second.score > 0.2 * first.score
-    return first.share < _ENOUGH_COVERAGE and second.score > 0.45 * first.score
+def _parts(phrases: list[Phrase], texts: int) -> list[Phrase]:
+    """A lone word, or a phrase that few of the texts use, does not name a theme by itself, so more are listed."""
+    first = phrases[0]
+    parts, missed, room = [first], 1 - first.share, _MAX_CHARACTERS - len(first.text)
+    for phrase in phrases[1:]:
+        lone, enough = len(parts) == len(first.stems) == 1, missed < 1 - _ENOUGH_COVERAGE
+        if len(parts) == _MOST_PARTS or (enough and not lone):
+            break
+        shared = (phrase.texts > 1 or texts <= _FEW_TEXTS) and phrase.shape > 0.25
+        if shared and phrase.score > (0.03 if lone else 0.12) * first.score and len(phrase.text) + 2 <= room:
+            parts.append(phrase)
+            missed, room = missed * (1 - 0.6 * phrase.share), room - len(phrase.text) - 2
+    return parts
 
 
-def _spelling(reading: Reading, uses: list[int], length: int) -> str:
-    """The commonest spelling of a phrase, without capitals that only start a sentence or shout."""
-    analysis = reading.analysis
-    spellings: Counter[str] = Counter()
-    for first in uses:
-        last, sentence, text = first + length - 1, reading.sentence.item(first), reading.text.item(first)
-        opening = analysis.token_ends.item(sentence)
-        if first > opening and analysis.words[analysis.word.item(first)] == "not" and analysis.stop.item(first - 1):
-            first -= analysis.words[analysis.word.item(first - 1)] in ("do", "does", "did", "should", "will")
-        source = analysis.texts[text]
-        spelt = source[analysis.token_start.item(first) : analysis.token_end.item(last)]
-        if spelt.isupper() and (len(spelt) > 5 or source.isupper()):
-            spelt = spelt.lower()
-        elif first == opening and spelt[1:].islower() and analysis.languages[text] != "de":
-            spelt = spelt.lower()
-            spellings[spelt] -= 0.5  # type: ignore[assignment]  # it may be a name, so other uses count for more
-        spellings[spelt] += 1
-    return max(spellings, key=spellings.__getitem__)
+def _is_mixed(reading: Reading, parts: list[Phrase]) -> bool:
+    """Whether the texts are only loosely alike and no phrase is common, so that a plain label would overstate."""
+    fits = [excerpt.fit for excerpt in reading.excerpts]
+    return len(fits) > _FEW_TEXTS and sum(fits) < _LOOSE * len(fits) and max(part.share for part in parts) < _COMMON
+
+
+def _spelling(reading: Reading, first: int, last: int) -> str:
+    """A run of tokens as it was written, without capitals that only start a sentence or shout."""
+    analysis, text = reading.analysis, reading.text.item(first)
+    opening = analysis.token_ends.item(reading.sentence.item(first))
+    if first > opening and analysis.words[analysis.word.item(first)] == "not":
+        first -= analysis.words[analysis.word.item(first - 1)] in ("do", "does", "did", "should", "will")
+    source = analysis.texts[text]
+    spelt = source[analysis.token_start.item(first) : analysis.token_end.item(last)]
+    shouted = spelt.isupper() and (len(spelt) > 5 or source.isupper())
+    starts_sentence = first == opening and spelt[1:].islower() and analysis.languages[text] != "de"
+    return spelt.lower() if shouted or starts_sentence else spelt
 
 
 def _opening_words(reading: Reading) -> str:

@@ -31,8 +31,9 @@ _WORDS_A_BREAK = 3  # what it costs a reader to start on one more quote
 _SAME_SOURCE = 0.9  # for each quote already taken from its theme, or where there is only one, from its text
 _SIZE_POWER = 0.1
 _LEFTOVER = 0.9
+_FEWEST_LEFTOVERS = 0.1  # of the texts: fewer are strays, which a summary can do without
 _WORST_MERIT = 0.6  # of the best: words are better left unspent than spent on filler
-_OPENING_SHARE = 0.2
+_OPENING_SHARE = 0.3
 
 
 def pack_sentence(keys: np.ndarray, merit: float) -> dict[str, Any]:
@@ -95,8 +96,12 @@ def select(offers: Offers, settings: Settings) -> list[Quote]:
     merits = np.array([each.payload["merit"] for each in candidates])
     merits[merits < _WORST_MERIT * merits.max(where=costs <= settings.words, initial=0)] = 0
 
+    texts = sum(counts.distinct for counts, _ in offers)
     sizes = np.repeat([max(counts.distinct, 1) for counts, _ in offers], offered)
-    merits *= np.where(themes == UNTHEMED, _LEFTOVER, 1) * (sizes / sizes.max()) ** _SIZE_POWER
+    merits *= (
+        np.where(themes == UNTHEMED, _LEFTOVER * (sizes >= _FEWEST_LEFTOVERS * texts), 1)
+        * (sizes / sizes.max()) ** _SIZE_POWER
+    )
 
     chosen = _choose(sentences, chance, rows[places], merits, settings.words)
     return [candidates[index].quote for index in chosen] or [clipped(candidates[0].quote, settings.words)]

@@ -28,7 +28,7 @@ def best_paths(reading: Reading, query_stems: np.ndarray | None) -> list[Path]:
     )
     paths = find_paths(
         graph,
-        reading.rarity,
+        reading.stems.rarity,
         min_redundancy=2 + len(reading.originals) // _SENTENCES_PER_REDUNDANCY,
         max_length=_MAX_NODES,
         query=query_stems,

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
+from operator import contains
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from whisk_schemas.stages import Excerpt
 
 POOL = 3000  # passages that are read closely
 MOST_MATCHES = 200
-_BATCH = 4096
+_BATCH = 256  # few enough to be freed before the garbage collector looks at them
 _PASSAGE = re.compile(r".{800,2500}?(?:[.!?]\s+(?=[^a-z])|[。！？\n]\s*)|.{1,2500}(?:\s+|\Z)|.{1,2500}", re.DOTALL)
 _LONG_CHARACTERS = 4000
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f'’]")
@@ -92,6 +93,7 @@ def _sift(words: list[str], passages: Iterator[tuple[Excerpt, int]]) -> tuple[li
         word[: min(len(stem.removesuffix("i")), max(4, len(word) - 3))] or word
         for word, stem in zip(whole, stemmer("en")(whole), strict=True)
     ]
+    alone = [re.compile(rf"{re.escape(word)}(?<!\w.{{{len(word)}}})s?\b").search for word in whole]
     pool: dict[str, _Hit] = {}
     holders, seen, floor, dropped = np.zeros(len(words)), 0, -1.0, False
     rarity = held = holders
@@ -99,15 +101,16 @@ def _sift(words: list[str], passages: Iterator[tuple[Excerpt, int]]) -> tuple[li
         texts = [excerpt.source.text for excerpt, _ in batch]
         folded = [text.lower() if text.isascii() else _fold(text) for text in texts]
         found = np.zeros((len(batch), len(words)), np.float32)
-        for place, (start, word) in enumerate(zip(starts, whole, strict=True)):
-            if rows := [row for row, text in enumerate(folded) if start in text]:
-                alone = re.compile(rf"{re.escape(word)}(?<!\w.{{{len(word)}}})s?\b").search
-                found[rows, place] = [1 if alone(folded[row]) else 0.7 for row in rows]
+        for place, start in enumerate(starts):
+            found[:, place] = np.fromiter(map(contains, folded, repeat(start)), np.bool_, len(folded))
         seen += len(batch)
         holders += np.count_nonzero(found, axis=0)
         rarity = np.log1p(seen / (holders + 0.5))
         if dropped:
             floor = max(float((held @ rarity).min()) - 1e-6, 0)
+        hopeful = found @ rarity > floor
+        for row, place in np.argwhere(found * hopeful[:, None]).tolist():
+            found[row, place] = 1 if alone[place](folded[row]) else 0.7
         for row in np.flatnonzero(found @ rarity > floor).tolist():
             if hit := pool.get(texts[row]):
                 hit.count += 1

@@ -15,7 +15,7 @@ _UNDECIDED = frozenset(("neutral", "mixed", "none", "unknown", "undecided", "uns
 _CLEAR_TONE = 1.2
 _TONE_MINORITY = 0.2
 _FEWEST_TEXTS = 4
-_WORST_APPEAL = 0.45  # of the best: a strong tone is no reason to quote a sentence that is off the theme
+_WORST_APPEAL = 0.65  # of the best: a strong tone is no reason to quote a sentence that is off the theme
 
 
 def sides_of(reading: Reading, appeal: np.ndarray) -> Sequence[tuple[str | None, np.ndarray]]:

@@ -1,4 +1,4 @@
-"""Where a sentence's quote starts and ends, and how well it stands alone."""
+"""How well a sentence stands alone."""
 
 import re
 
@@ -6,31 +6,52 @@ import numpy as np
 
 from whisk_core.jit import kernel
 from whisk_core.quotes.cues import (
-    ASIDE,
+    AUXILIARY,
+    BACKWARD,
+    CLITIC,
     CONDITION,
+    CONTENT,
+    DEFINITE,
     FILLER,
     GREETING,
-    OPENER,
+    INFLECTED,
+    JOINED,
+    LINK,
+    LISTENER,
+    NEGATION,
+    PARTICIPLE,
     PERSONAL,
+    PLURAL,
     POINTER,
     PROCEDURE,
     SEQUEL,
+    SEVERAL,
+    SHOWING,
     SOMEONE,
     SOMETHING,
+    STOP,
+    THAT,
     VAGUE,
+    VERB,
     WEAK,
 )
+from whisk_core.quotes.grammar import ACTION, MANNER, NAME, NONE, NOUN, QUALITY, WORD
 from whisk_core.quotes.reading import Reading
+from whisk_core.quotes.trimming import first_token
 from whisk_core.text.characters import CLOSER, LOWER, TERMINAL, character_table, kind_of
 
-_SPACE, _COMMA, _COLON, _DOT, _ELLIPSIS, _BRACKET, _DASH = map(ord, " ,:.…(—")
+_COMMA, _COLON, _DOT, _ELLIPSIS, _BRACKET, _CLOSING_BRACKET, _DASH, _QUOTE = map(ord, ',:.…()—"')
 _QUESTION, _WIDE_QUESTION, _ARABIC_QUESTION = map(ord, "?？؟")
+_SMALL_A, _SMALL_Z = map(ord, "az")
+_FINITE = AUXILIARY | VERB | INFLECTED | PARTICIPLE | CLITIC
 _LAST_LATIN = 0x24F
-_SHORT_TOKENS, _LONG_TOKENS = 6, 32
+_SHORT_TOKENS, _LONG_TOKENS = 6, 30
 _ENOUGH_SUBSTANCE = 2.5
+_FAMILIAR = 0.05  # "this plan" needs no introduction where this share of the stream speaks of the plan
 _CUT_AFTER = 500  # an excerpt this long that ends in mid-sentence was probably cut there
 # Markup, transcribers' notes, broken speech and tags.
-_CLUTTER = np.isin(np.arange(_ELLIPSIS + 2), list(map(ord, "<{[…#@|\\")))
+_CLUTTER = np.zeros(_ELLIPSIS + 1, np.bool_)
+_CLUTTER[list(map(ord, "<>{[…#@|\\`*="))] = True
 
 _HOUSEKEEPING_WORDS = frozenset(("welcome", "order", "floor", "proceed", "move", "item", "participating"))
 _HOUSEKEEPING = re.compile(
@@ -38,30 +59,24 @@ _HOUSEKEEPING = re.compile(
     r"|\bha(?:s|ve) the floor\b|\b(?:now|we'll|will) (?:proceed|move on) (?:to|with)\b|^item \d|participating via",
     re.IGNORECASE,
 )
-_LEAD = re.compile(r"""(?:[(\["“„«‘'¿¡「『（【《$€£#+~<>≥≤]|(?<![^\s(])[-−.](?!\s)){1,3}\Z|« \Z""")
-_TRAIL = re.compile(r"[\s,;:|–—-]*(?:(?:via )?(?:https?:|www\.|pic\.twitter)|\Z)")
 
 
 def appraise(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     """For each sentence, its quote's first token and its merit: 1 with no fault, falling towards 0 with each."""
-    analysis = reading.analysis
-    negation = analysis.negation[analysis.word]
-    substance = reading.substance[analysis.stem] * (reading.content & ~negation)
+    analysis, stems = reading.analysis, reading.stems
     first, faults = np.empty(len(reading.lengths), np.int64), np.empty(len(reading.lengths))
-    _find_first_tokens(analysis.token_ends, reading.cues, reading.codes[reading.end], first)
+    english = np.array([language == "en" for language in analysis.languages])[analysis.sentence_text]
     _sum_faults(
-        (analysis.token_ends, reading.origins, analysis.sentence_start, analysis.sentence_end, first),
-        (reading.start, reading.end, analysis.word, reading.cues, substance, negation, analysis.stop),
+        (analysis.token_ends, reading.origins, analysis.sentence_start, analysis.sentence_end, english),
+        (reading.start, reading.end, analysis.stem, reading.cues, reading.roles),
+        (stems.substance, stems.stream_shares),
         reading.codes,
         character_table(),
-        _CLUTTER,
+        first,
         faults,
     )
-    # Among writers who use capitals, a small first letter marks a piece of something longer.
-    initials = reading.codes[reading.origins + analysis.sentence_start]
-    small = (initials >= ord("a")) & (initials <= ord("z"))
-    faults += small * 0.7 * (1 - np.count_nonzero(small) / len(small)) ** 4
-    faults[_housekeeping(reading)] += 2
+    for sentence in _housekeeping(reading):
+        faults[sentence] += 2
     return first, np.exp(-faults - 5 * analysis.sentence_signature)
 
 
@@ -75,33 +90,25 @@ def _housekeeping(reading: Reading) -> list[int]:
 
 
 @kernel
-def _find_first_tokens(token_ends: np.ndarray, cues: np.ndarray, after: np.ndarray, first: np.ndarray) -> None:
-    """Pass over a greeting, and openers such as "And" or "Well," that only tie a sentence to the one before."""
-    for sentence in range(len(first)):
-        at, stop = np.int64(token_ends[sentence]), token_ends[sentence + 1]
-        while at < stop - 1:
-            comma, space = after[at] == _COMMA, after[at] == _SPACE
-            leads_in = cues[at] & VAGUE > 0 and space and cues[at + 1] & (PERSONAL | POINTER | FILLER) > 0
-            opener = (cues[at] & OPENER > 0 and (comma or space)) or (cues[at] & ASIDE > 0 and (comma or leads_in))
-            if not (cues[at] & GREETING > 0 or (opener and stop - at > 4)):
-                break
-            at += 1
-        first[sentence] = at
-
-
-@kernel
 def _sum_faults(
     sentences: tuple[np.ndarray, ...],
     tokens: tuple[np.ndarray, ...],
+    stems: tuple[np.ndarray, ...],
     codes: np.ndarray,
     table: np.ndarray,
-    clutter: np.ndarray,
+    firsts: np.ndarray,
     faults: np.ndarray,
 ) -> None:
-    token_ends, origins, sentence_start, sentence_end, firsts = sentences
-    start, end, word, cues, substance, negation, stop = tokens
+    token_ends, origins, sentence_start, sentence_end, english = sentences
+    start, end, stem, cues, roles = tokens
+    substance, stream_shares = stems
+    capitals = 0.0
     for sentence in range(len(faults)):
-        first, last, origin = firsts[sentence], token_ends[sentence + 1] - 1, origins[sentence]
+        capitals += (not _SMALL_A <= codes[origins[sentence] + sentence_start[sentence]] <= _SMALL_Z) / len(faults)
+
+    for sentence in range(len(faults)):
+        whole, last, origin = np.int64(token_ends[sentence]), np.int64(token_ends[sentence + 1] - 1), origins[sentence]
+        firsts[sentence] = first = first_token(whole, last, english[sentence], start, end, cues, codes)
         if last < first:
             faults[sentence] = np.inf
             continue
@@ -110,57 +117,95 @@ def _sum_faults(
         precedes = sentence + 1 < len(faults) and origins[sentence + 1] == origin
 
         # Words that point at something unsaid, run a meeting, or stumble
-        fault, said, named, letters = 0.0, 0.0, 0, 0
+        fault = _dangling(first, last, follows, cues, roles, stem, stream_shares)
+        said, letters, has_verb, lead_in, commas = 0.0, 0, False, False, 0
         for at in range(first, last + 1):
             cue = cues[at]
-            if cue & POINTER:
-                # "This bus" names its subject; "This is" and "They" do not. Later on they may point within the quote.
-                loose = 1.1 if named == 0 else (1.0 if cue & (SOMEONE | SOMETHING) else 0.3) / named
-                loose += 0.3 * (at == last) + 0.1 * (cue & SOMEONE > 0)
-                with_noun = at < last and substance[at + 1] > 0 and cue & SOMEONE == 0
-                fault += loose * (0.45 if with_noun else 1.0) * (1.0 if follows or cue & SOMEONE else 0.5)
-            fault += 0.55 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.1 * (cue & PERSONAL > 0)
-            fault += 0.08 * (cue & VAGUE > 0) + 0.3 * (at > first and word[at] == word[at - 1])
-            said += substance[at] * (0.5 if cue & WEAK else 1.0)
-            named += substance[at] > 0
+            fault += 0.55 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.08 * (cue & VAGUE > 0)
+            fault += 0.1 * (cue & PERSONAL > 0) + 0.12 * (cue & LISTENER > 0)
+            fault += (0.4 if at < first + 4 else 0.15) * (cue & BACKWARD > 0)
+            fault += 0.3 * (at > first and stem[at] == stem[at - 1])
+            for earlier in range(max(first, at - 12), at - 1):
+                fault += 0.15 * (at < last and stem[earlier] == stem[at] and stem[earlier + 1] == stem[at + 1])
+            said += substance[stem[at]] * (cue & (CONTENT | NEGATION) == CONTENT) * (0.5 if cue & WEAK else 1.0)
             letters += end[at] - start[at]
-        for at in range(start[first], close):
-            fault += 0.3 * (codes[at] < len(clutter) and clutter[codes[at]])
+            has_verb |= (cue & _FINITE > 0) | (roles[at] == ACTION) | (roles[at] == WORD)
+            if codes[end[at]] == _COMMA:
+                lead_in |= not commas and at < first + 3 and said < 1 and roles[at] != NAME  # "As I said,"
+                commas += 1
         size, length = last + 1 - first, close + 1 - start[first]
-        fault = min(fault, 3.0) + 1.5 * max(length - letters - 1.6 * size - 3, 0.0) / length
+        fault = min(fault + _clutter(codes[max(start[first] - 1, opening) : close + 1]), 3.0)
+        fault += 1.5 * max(length - letters - 1.6 * size - 3, 0.0) / length
 
         # Too little said, or too much
         fault += 0.5 * max(_ENOUGH_SUBSTANCE - said, 0.0) + 0.13 * max(_SHORT_TOKENS - size, 0)
         fault += 0.035 * max(size - _LONG_TOKENS, 0) + 5.0 * (cues[last] & GREETING > 0)
 
+        # No verb, no subject, or no main clause
+        second = min(first + 1, last)
+        fault += 0.45 * (english[sentence] and not has_verb)
+        fault += 0.45 * (cues[second if roles[first] == MANNER else first] & (INFLECTED | PARTICIPLE) > 0)
+        fault += 0.6 * (not commas and (cues[first] | cues[second] * (cues[first] & STOP > 0)) & CONDITION > 0)
+
         # A start that leans on the sentence before
-        fault += 0.8 * (cues[first] & SEQUEL > 0) + 0.8 * (negation[first] & (codes[end[first]] == _COMMA))
+        fault += 0.8 * (cues[first] & SEQUEL > 0) + 0.8 * (cues[first] & NEGATION > 0 and codes[end[first]] == _COMMA)
+        fault += 0.35 * lead_in + 0.15 * follows + 0.5 * (follows & (codes[opening] == _BRACKET))
+        if follows and cues[first] & DEFINITE and roles[second] != NAME:
+            fault += 0.25 * (stream_shares[stem[second]] < _FAMILIAR)
         if kind_of(table, codes[start[first]]) == LOWER and codes[start[first]] <= _LAST_LATIN:
-            fault += 0.3 if first > token_ends[sentence] else 0.5 * follows
+            # Among writers who use capitals, a small first letter marks a piece of something longer.
+            fault += 0.5 * (first > whole or follows) + 0.7 * capitals**4 * (_SMALL_A <= codes[opening] <= _SMALL_Z)
             fault += 0.8 * ((codes[opening] == _DASH) | (codes[opening] == _ELLIPSIS) | (codes[opening] == _DOT))
-        fault += 0.5 * (follows & (codes[opening] == _BRACKET)) + 0.8 * ((cues[first] & CONDITION > 0) & (size < 8))
 
         # An end that asks, trails off or was cut
         ending, kind = codes[close], kind_of(table, codes[close])
-        fault += 0.5 * ((ending == _QUESTION) | (ending == _WIDE_QUESTION) | (ending == _ARABIC_QUESTION))
+        fault += 0.7 * ((ending == _QUESTION) | (ending == _WIDE_QUESTION) | (ending == _ARABIC_QUESTION))
         fault += 0.7 * ((ending == _ELLIPSIS) | ((ending == _DOT) & (codes[close - 1] == _DOT)))
         fault += 0.7 * ((ending == _COLON) | (ending == _COMMA) | (ending == _DASH))
+        fault += 0.3 * (cues[last] & (LINK | AUXILIARY) > 0)
         if (kind != TERMINAL) & (kind != CLOSER):
             fault += 0.6 * (precedes | (follows & (close - origin > _CUT_AFTER)))
-            fault += 0.6 * (stop[last] & (cues[last] & POINTER == 0))
+            fault += 0.6 * (cues[last] & (STOP | POINTER) == STOP)
         faults[sentence] = fault
 
 
-def span(reading: Reading, sentence: int, first: int) -> tuple[int, int]:
-    """A sentence from its token `first`, less the bullets, handles and links at its ends, as offsets in its excerpt."""
-    analysis = reading.analysis
-    text = analysis.texts[analysis.sentence_text.item(sentence)]
-    opening, end = analysis.sentence_start.item(sentence), analysis.sentence_end.item(sentence)
-    start = analysis.token_start.item(first)
-    if start > opening and (lead := _LEAD.search(text, max(opening, start - 3), start)):
-        start = lead.start()
-    words_end = analysis.token_end.item(analysis.token_ends.item(sentence + 1) - 1)
-    end = min(end, words_end + 100)
-    if end > words_end and (trail := _TRAIL.search(text, words_end, end)):
-        end = trail.start()
-    return start, end
+@kernel
+def _clutter(codes: np.ndarray) -> float:
+    """The fault of markup, and of a bracket or quotation mark that lacks its partner."""
+    marks = brackets = quotes = 0
+    for code in codes:
+        if code < len(_CLUTTER) and _CLUTTER[code]:
+            marks += 1
+        brackets += (code == _BRACKET) - (code == _CLOSING_BRACKET)
+        quotes += code == _QUOTE
+    return 0.3 * marks + 0.4 * (brackets > 0) + 0.4 * (quotes % 2)
+
+
+@kernel
+def _dangling(
+    first: int,
+    last: int,
+    follows: bool,
+    cues: np.ndarray,
+    roles: np.ndarray,
+    stem: np.ndarray,
+    stream_shares: np.ndarray,
+) -> float:
+    """The fault of words such as "this" and "they", less where the quote has named what they could stand for."""
+    fault, nouns, name, plural = 0.0, 0, False, False
+    for at in range(first, last + 1):
+        cue, role = cues[at], roles[at]
+        if cue & POINTER:
+            loose = 1.1 if nouns == 0 else (0.8 if cue & (SOMEONE | SOMETHING) else 0.3) / nouns
+            if cue & SOMEONE:
+                loose = 0.1 + (loose if name or (plural and cue & SEVERAL) else max(loose, 0.8))
+            elif cue & JOINED and roles[at + 1] != NONE and roles[at + 1] != ACTION:
+                # "That" also joins clauses, but not at the start or after a preposition.
+                shows = cue & SHOWING or (cue & THAT and (at == first or cues[at - 1] & LINK))
+                noun = min(at + 1 + (roles[at + 1] == QUALITY), last)
+                loose = 0.8 if shows and stream_shares[stem[noun]] < _FAMILIAR else 0.45 * loose
+            fault += (loose + 0.3 * (at == last)) * (1.0 if follows or cue & SOMEONE else 0.6)
+        nouns += role in (NOUN, NAME, WORD) and not cue & WEAK
+        name |= role == NAME or (at == first and role == NOUN)
+        plural |= cue & PLURAL > 0 and role != NONE
+    return fault
