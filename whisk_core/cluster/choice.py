@@ -6,38 +6,32 @@ from whisk_core.cluster.communities import Graph, connect, group_sums
 from whisk_core.text.table import unit
 from whisk_core.threads import in_threads
 
-RESOLUTIONS = (0.15, 0.4, 0.8, 1.3, 2.2, 3.5, 5.5, 8.5)
-_POINTS_A_RESOLUTION = 40  # a finer cut than this would leave a handful of points in each theme
+RESOLUTIONS = (0.15, 0.3, 0.55, 0.9, 1.4, 2.1, 3.1, 4.5, 6.5, 9.5)
+_POINTS_A_RESOLUTION = 32  # a finer cut than this would leave a handful of points in each theme
 _FINAL_PASSES = 3  # one pass of Leiden is enough to compare resolutions
-_USUAL_RESOLUTION = 1.1
+_ROOM, _GROWTH = 32, 0.58  # the themes that 1,000 texts have room for, and the power by which that grows
+_ENOUGH_TEXTS = 15_000  # until the points can hold no more detail
 # All in units of margin.
-_DOUBT = 0.011  # for each e-fold away from the usual resolution
-_SURE = 5000  # texts at which that doubt is halved
-_DETAIL = 0.007  # what an e-fold more themes are worth
-_MANY_THEMES, _ROOMY_THEME = (
-    16,
-    130,
-)  # margins understate fine structure: so many more themes of this size are another e-fold
-_CLUTTER = 0.02  # for each e-fold more themes than the square root of the texts, which nobody reads
-_CHANCE = 0.14  # what small themes have by luck, for each theme a text
+_DETAIL = 0.042  # times the squared e-folds between the themes and the room for them
+_CUT, _LEAST_CUT = 0.072, 0.038  # for each e-fold more of the links' weight that runs between themes
+_FINER = 0.008  # for each e-fold of resolution: of two equal partitions, this is the more even
 _SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
-_JOIN_GAIN = 0.003
+_JOIN_GAIN = 0.004
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
-_JOINABLE = 0.3  # cosine below which two themes are different subjects
+_JOINABLE = 0.35  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48
-_ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject,
+_ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject (in a large stream, the last),
 _OTHER_SUBJECT = 0.6  # if all other pairs are under this share of it
 _SURGING_SUBJECT = 400  # texts up to which a known theme may outgrow the others and stay whole
 _MAIN_SUBJECT, _SMALL_SUBJECT = 0.7, 24  # a share, and a number of texts
 
 
 def merit(graph: Graph, labels: np.ndarray, before: np.ndarray | None, likeness: np.ndarray | None = None) -> float:
-    """A partition's margin, less what chance would give and what it would cost those who know the themes already."""
-    themes = max(1, int(np.count_nonzero(np.bincount(labels) > 1)))
-    size = graph.masses.sum()
-    detail = np.log(themes) + min(themes, size / _ROOMY_THEME) / _MANY_THEMES
-    price = _CHANCE * themes / size + _CLUTTER * max(0, np.log(themes / size**0.5))
-    value = graph.margin(labels, likeness) + _DETAIL * detail - price
+    """Wide margins, few links cut, and as much detail as the texts bear; less the cost to those who know the themes."""
+    size = min(graph.masses.sum(), _ENOUGH_TEXTS)
+    themes = max(1, int(np.count_nonzero(np.bincount(labels, graph.masses) >= 3)))
+    value = graph.margin(labels, likeness) - _CUT * np.log(graph.cut(labels) + _LEAST_CUT)
+    value -= _DETAIL * np.log(themes / (_ROOM * (size / 1000) ** _GROWTH)) ** 2
     return float(value - (0 if before is None else _UPHEAVAL * _moved(graph.masses, before, labels)))
 
 
@@ -60,8 +54,7 @@ def choose(graph: Graph, before: np.ndarray | None) -> tuple[np.ndarray, float]:
 
     merits = in_threads(lambda resolution: merit(graph, graph.communities(resolution, before), before), tried)
     smooth = np.convolve(np.pad(merits, 1, "edge"), [_SMOOTHING, 1 - 2 * _SMOOTHING, _SMOOTHING], "valid")
-    doubt = _DOUBT * np.abs(np.log(np.array(tried) / _USUAL_RESOLUTION)) / (1 + graph.masses.sum() / _SURE)
-    best = int(np.argmax(smooth - doubt))
+    best = int(np.argmax(smooth + _FINER * np.log(tried)))
     return graph.communities(tried[best], before, _FINAL_PASSES), tried[best]
 
 
@@ -84,7 +77,7 @@ def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray, befo
     """
     centres = unit(group_sums(sums, np.ones(len(sums), np.float32), labels))
     cosines, sizable = centres @ centres.T, np.bincount(labels, masses) >= 3
-    for alike in _ONE_SUBJECT:
+    for alike in _ONE_SUBJECT if masses.sum() <= _SURGING_SUBJECT else _ONE_SUBJECT[-1:]:
         subjects = np.arange(len(centres))
         connect(*map(np.ascontiguousarray, np.nonzero(cosines >= alike)), subjects)
         apart = cosines[np.ix_(sizable, sizable)][subjects[sizable, None] != subjects[sizable]]

@@ -74,16 +74,22 @@ class Graph:
         degrees = np.bincount(sources, strengths, count).astype(np.float64)
         return Links(np.searchsorted(sources, np.arange(count + 1)), pairs % count, strengths, degrees)
 
-    def communities(
-        self, resolution: float, start: np.ndarray | None = None, passes: int = 1, seed: int = 0
-    ) -> np.ndarray:
+    def communities(self, resolution: float, start: np.ndarray | None = None, passes: int = 1) -> np.ndarray:
         """A number for each point. Starting from the last partition keeps most points where they were."""
         labels = np.arange(len(self.masses))
         if start is not None:
             labels = dense(np.where((start >= 0) & (self.links.degrees > 0), start + len(labels), labels))
-        for each in range(passes):
-            labels = leiden(self.links, resolution, labels, seed * passes + each)
+        for seed in range(passes):
+            labels = leiden(self.links, resolution, labels, seed)
         return labels
+
+    def cut(self, labels: np.ndarray) -> float:
+        """The share of the links' weight that runs between themes, as a share of what would in a random graph."""
+        ends, targets, weights, degrees = self.links
+        total = max(degrees.sum(), 1e-12)
+        by_chance = 1 - ((np.bincount(labels, degrees) / total) ** 2).sum()
+        cut = weights @ (np.repeat(labels, np.diff(ends)) != labels[targets]) / total
+        return float(cut / by_chance) if by_chance > 1e-6 else 1.0
 
     def margin(self, labels: np.ndarray, likeness: np.ndarray | None = None) -> float:
         """How much more a text is like the rest of its theme than like the next best theme, on average.

@@ -1,6 +1,7 @@
 """Which points make a theme: communities, less the points that do not fit, plus tight new groups among those."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,11 +16,10 @@ from whisk_schemas.stages import UNTHEMED
 
 _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities are found again
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
+_FEWEST_FOR_CONTEXT = 50  # points
 _MOVING_SHARE, _MOVING_TEXTS = 0.025, 40
-_STRAY_SHARE, _STRAY = (
-    0.33,
-    (0.1, 0.18),
-)  # a point with under this share of the usual fit, within these bounds, is unthemed
+# A point with under this share of the usual fit, within these bounds, is unthemed.
+_STRAY_SHARE, _STRAY = 0.33, (0.1, 0.18)
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # texts needed to leave a theme: times the smallest theme, and at most
 
 
@@ -35,6 +35,15 @@ class Pace(msgspec.Struct):
         self.since_regroup += texts
         self.since_choice += texts
         self.unsettled = True
+
+
+class Evidence(NamedTuple):
+    """What the ledger and the samples know of the points."""
+
+    texts: np.ndarray  # in each point, copies included
+    distinct: int  # in the stream
+    supported: Callable[[np.ndarray, int], np.ndarray]
+    in_context: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def smallest_theme(distinct: int) -> int:
@@ -53,23 +62,20 @@ def fits(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.n
     return result
 
 
-def regroup(
-    points: Points,
-    texts: np.ndarray,
-    distinct: int,
-    pace: Pace,
-    wanted: int | None,
-    supported: Callable[[np.ndarray, int], np.ndarray],
-) -> np.ndarray:
-    """A group number for each point, or UNTHEMED. `texts` is how many texts each point holds, copies included."""
-    directions = points.directions(points.background())
-    order = np.argsort(directions[:, 0], kind="stable")  # so that order of arrival decides nothing
-    directions, masses, before = directions[order], points.table["mass"][order], points.table["group"][order]
+def regroup(points: Points, evidence: Evidence, pace: Pace, wanted: int | None) -> np.ndarray:
+    """A group number for each point, or UNTHEMED."""
+    (texts, distinct, supported, in_context), background = evidence, points.background()
+    by_slot = points.directions(background)
+    order = np.argsort(by_slot[:, 0], kind="stable")  # so that the order of the slots decides nothing
+    directions, masses, before = by_slot[order], points.table["mass"][order], points.table["group"][order]
     sums = points.table["sum"][order]
     least = smallest_theme(distinct)
     labels = before.astype(np.int64)
+    vouched = before >= 0
     if pace.since_regroup >= _REGROUP_GROWTH * distinct:
-        labels = _partition(Graph(directions, masses), sums, labels, distinct, pace, wanted)
+        drawn = in_context(by_slot, background)[order] if len(order) >= _FEWEST_FOR_CONTEXT else directions
+        labels = _partition(Graph(drawn, masses), sums, labels, distinct, pace, wanted)
+        vouched = fits(drawn, masses, labels) >= _STRAY[1]
     restore = np.argsort(order)
 
     def dissolve_unsupported() -> None:
@@ -79,6 +85,8 @@ def regroup(
     # Who asks for a few themes wants them to be broad, so then no point is too far from its own.
     fit = np.where(labels >= 0, 1, -1).astype(np.float32) if wanted else fits(directions, masses, labels)
     stray = float(np.clip(_STRAY_SHARE * np.median(fit), *_STRAY))
+    # The context may place a point that its own words do not. Until it is asked again, its word stands.
+    fit[vouched & (labels >= 0) & (fit < stray)] = stray + 1e-6
     _adopt(directions, masses, labels, fit, stray)
     labels[fit < (stray if wanted != 1 else -1)] = UNTHEMED
     if not wanted:

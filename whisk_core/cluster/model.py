@@ -8,9 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from whisk_core.cluster.block import Arrival, Block, Placed, Units, texts_of
+from whisk_core.cluster.context import SPOKESMEN, order_pull, word_pull
 from whisk_core.cluster.copies import Copies
 from whisk_core.cluster.frequencies import Frequencies
-from whisk_core.cluster.grouping import Pace, fits, regroup
+from whisk_core.cluster.grouping import Evidence, Pace, fits, regroup
 from whisk_core.cluster.ledger import EMPTY, NOWHERE, WAITING, Ledger
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.cluster.points import Points, Slots
@@ -18,6 +19,7 @@ from whisk_core.cluster.samples import Samples
 from whisk_core.cluster.tally import Tally, tally
 from whisk_core.methods import grouping_of
 from whisk_core.preprocess import prepare
+from whisk_core.text.table import unit
 from whisk_core.threads import meanwhile
 from whisk_schemas.inputs import Text, Texts
 from whisk_schemas.settings import Settings
@@ -150,10 +152,10 @@ class Model:
         """A group number for each slot. The numbers mean nothing from one call to the next."""
         labels, self.pace.unsettled = np.full(self.slots.table.size, UNTHEMED, np.int64), False
         if len(labels) and isinstance(self.slots, Points):
-            supported = partial(self._supported, in_slot)
-            return regroup(
-                self.slots, in_slot.count[:-1], int(in_slot.distinct.sum()), self.pace, self.settings.themes, supported
+            evidence = Evidence(
+                in_slot.count[:-1], int(in_slot.distinct.sum()), partial(self._supported, in_slot), self._in_context
             )
+            return regroup(self.slots, evidence, self.pace, self.settings.themes)
         if len(labels) and self._group:
             samples = self.samples.rows
             ids = self.ledger.ids(self.ledger.row_of(samples["seq"]))
@@ -161,6 +163,14 @@ class Model:
             # Copies share a slot, and the first of them decides.
             labels[self.slots.slots(samples["point"])[::-1]] = np.asarray(self._group(texts, self.settings))[::-1]
         return labels
+
+    def _in_context(self, directions: np.ndarray, background: np.ndarray) -> np.ndarray:
+        rows = self.ledger.rows
+        slots = self.slots.slots(rows["point"][rows["group"] == rows["seq"]])
+        drawn = directions + order_pull(directions, slots[slots >= 0])
+        if not self.settings.encoder:  # an encoder reads words in their context already
+            drawn += word_pull(directions, background, *self.samples.spokesmen(SPOKESMEN), self.frequencies)
+        return unit(drawn)
 
     def _supported(self, in_slot: Tally, labels: np.ndarray, least: int) -> np.ndarray:
         """Whether each group, and last the unthemed, has enough texts or is raised by enough different ones."""

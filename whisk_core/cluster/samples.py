@@ -10,6 +10,7 @@ from whisk_core.cluster.columns import Columns
 from whisk_core.cluster.ledger import Ledger
 from whisk_core.cluster.pieces import Shelf, pages_of
 from whisk_core.cluster.points import Points, Slots
+from whisk_core.cluster.vectors import ascending
 from whisk_core.text.characters import lengths_of
 from whisk_schemas.inputs import Text
 
@@ -99,6 +100,14 @@ class Samples:
         order = np.flatnonzero(alive)
         own.keep(order[np.lexsort((own["end"][order], own["seq"][order]))])
 
+    def spokesmen(self, most: int) -> tuple[list[str], np.ndarray]:
+        """Up to `most` texts of each point, and their slots."""
+        slots = self._slots.slots(self.rows["point"])
+        order = np.flatnonzero(slots >= 0)
+        order = order[ascending(slots[order])]
+        order = order[_places(slots[order]) < most]
+        return [each.text for each in self.rows["text"][order]], slots[order]
+
     def renumber(self) -> None:
         self.rows["point"][:] = self._slots.slots(self.rows["point"])
         self._touch(self.rows["seq"])
@@ -131,9 +140,7 @@ class Samples:
         order = order[np.argsort(ranks[order], kind="stable")]
         order = order[np.argsort(slots[order].astype(np.int16), kind="stable")]
         in_order = slots[order]
-        sizes = np.bincount(in_order + 1)
-        place = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        return order[place < np.where(in_order < 0, PER_NOWHERE, PER_POINT)]
+        return order[_places(in_order) < np.where(in_order < 0, PER_NOWHERE, PER_POINT)]
 
     def _excerpt(self, text: Text, start: int, end: int) -> Text:
         if end:
@@ -146,6 +153,12 @@ class Samples:
 
     def _touch(self, seqs: np.ndarray) -> None:
         self._dirty.update(pages_of(seqs, _PAGE))
+
+
+def _places(slots: np.ndarray) -> np.ndarray:
+    """For ascending slots, how many of the same come before each."""
+    sizes = np.bincount(slots + 1)
+    return np.arange(len(slots)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 def _repeats(values: np.ndarray) -> np.ndarray:

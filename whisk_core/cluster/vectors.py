@@ -30,12 +30,29 @@ def directions(vectors: np.ndarray, background: np.ndarray) -> np.ndarray:
 
 
 @bare_kernel
-def add_rows(vectors: np.ndarray, weights: np.ndarray, targets: np.ndarray, sums: np.ndarray) -> None:
+def _add_rows(
+    vectors: np.ndarray, sources: np.ndarray, weights: np.ndarray, targets: np.ndarray, sums: np.ndarray
+) -> None:
     for i in range(len(targets)):
         if targets[i] >= 0:
-            vector, total = vectors[i], sums[targets[i]]
+            vector, total = vectors[sources[i]], sums[targets[i]]
             for d in range(len(vector)):
                 total[d] += weights[i] * vector[d]
+
+
+def add_rows(vectors: np.ndarray, weights: np.ndarray, targets: np.ndarray, sums: np.ndarray) -> None:
+    """`sums[targets] += weights * vectors`, where a target may repeat, and a negative one is none."""
+    _add_rows(vectors, np.arange(len(targets)), weights, targets, sums)
+
+
+def spread_rows(
+    vectors: np.ndarray, sources: np.ndarray, weights: np.ndarray, targets: np.ndarray, size: int
+) -> np.ndarray:
+    """A sparse matrix of `size` rows, with `weights` at `[targets, sources]`, times `vectors`."""
+    sums = aligned(size, vectors.shape[1], np.float32)
+    sums[:] = 0
+    _add_rows(vectors, np.ascontiguousarray(sources), weights.astype(np.float32), np.ascontiguousarray(targets), sums)
+    return sums
 
 
 def ascending(values: np.ndarray) -> np.ndarray:
