@@ -16,7 +16,9 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="files or folders; - is standard input")
-    parser.add_argument("--follow", action="store_true", help="keep reading as the files grow")
+    parser.add_argument(
+        "--follow", action="store_true", help="keep reading as the files grow, from where it last stopped"
+    )
     add_input_flags(parser)
     add_connection_flags(parser, connect_timeout=30)
     add_service_flags(parser)
@@ -27,31 +29,38 @@ def run(args: argparse.Namespace) -> int:
     for name in args.files:
         if name != "-" and not Path(name).exists():
             raise WhiskError(f"{name}: no such file or folder")
+        if args.follow and Path(name).is_dir():
+            raise WhiskError(f"{name}: a folder cannot be followed; name the files in it")
     from kafka.errors import KafkaError
 
     from whisk_services.ingest import STAGE, Ingest
+    from whisk_services.ingest.following import Following
     from whisk_services.kafka.clients import new_producer
     from whisk_services.kafka.monitor import Monitor
     from whisk_services.kafka.records import Sender
-    from whisk_services.kafka.topics import PARTS, TEXTS, ensure_topics
+    from whisk_services.kafka.topics import FOLLOWED, PARTS, TEXTS, ensure_topics
 
     live = args.follow or "-" in args.files
     monitor = Monitor(connection, STAGE)
     if live or args.metrics_port is not None:
         monitor.listen(args.metrics_host, args.metrics_port)
-    topics = ensure_topics(connection, args.partitions, args.replication, (TEXTS, PARTS))
+    kinds = (TEXTS, PARTS, FOLLOWED) if args.follow else (TEXTS, PARTS)
+    topics = ensure_topics(connection, args.partitions, args.replication, kinds)
     monitor.watch_broker()
     monitor.beat(next_within=float("inf"))  # A quiet input is no fault.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     ended = False
     try:
-        ingest = Ingest(Sender(new_producer(connection), topics))
+        ingest, sender = Ingest(), Sender(new_producer(connection), topics)
         try:
             with suppress(KeyboardInterrupt):
-                ingest.send(read(args.files, options, live=live, follow=args.follow), live=live)
+                if args.follow:
+                    Following(connection, topics, ingest, options, args.files).run()
+                else:
+                    ingest.send(sender, read(args.files, options, live=live), live=live)
                 ended = True
         finally:
-            ingest.finish()
+            ingest.finish(sender)
             rejected = f", and {ingest.rejected:,} rejected rows" if ingest.rejected else ""
             log.info("Sent %s texts to %s%s", f"{ingest.texts:,}", topics[TEXTS].name, rejected)
     except KafkaError as error:

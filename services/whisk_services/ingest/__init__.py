@@ -1,8 +1,8 @@
 """The ingest driver: batches from the readers go to the texts topic, and a tick follows the last of them."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import threading
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -16,51 +16,56 @@ log = logging.getLogger(__name__)
 
 STAGE = "ingest"
 RECORD_BYTES = 400_000
-_UNCONFIRMED_TEXTS = 50_000
+_UNCONFIRMED_BYTES = 16 << 20
 _SHOWN_REJECTIONS = 20
 
 
-def send_texts(sender: Sender, *batches: Texts) -> None:
-    for batch in batches:
-        for each in _records(batch):
-            sender.send(TEXTS, batch.stream, each)
+def send_texts(sender: Sender, batch: Texts) -> int:
+    """Send a batch in records of a good size, and return about how many bytes that took."""
+    with STAGE_SECONDS.labels(STAGE).time():
+        size = len(wire.encode(batch))
+        step = max(1, -(-len(batch.texts) // (size // RECORD_BYTES + 1)))
+        for start in range(0, max(len(batch.texts), 1), step):
+            part = replace(batch, texts=batch.texts[start : start + step], rejected=[] if start else batch.rejected)
+            sender.send(TEXTS, batch.stream, part)
+    return size
 
 
-def _records(batch: Texts) -> Iterator[Texts]:
-    size = len(wire.encode(batch))
-    step = max(1, -(-len(batch.texts) // (size // RECORD_BYTES + 1)))
-    for start in range(0, max(len(batch.texts), 1), step):
-        yield replace(batch, texts=batch.texts[start : start + step], rejected=[] if start else batch.rejected)
-
-
-@dataclass
 class Ingest:
-    sender: Sender
-    texts: int = 0
-    rejected: int = 0
-    streams: dict[str, None] = field(default_factory=dict)
-    _confirmed: int = 0
+    """What the broker has confirmed, of inputs that may each have a thread."""
 
-    def send(self, batches: Iterable[Texts], *, live: bool) -> None:
-        for batch in batches:
-            for rejection in batch.rejected[: max(0, _SHOWN_REJECTIONS - self.rejected)]:
-                log.warning("%s", rejection.detail or rejection.reason)
-            TEXTS_IN.labels(STAGE).inc(len(batch.texts) + len(batch.rejected))
-            TEXTS_REJECTED.labels(STAGE).inc(len(batch.rejected))
-            with STAGE_SECONDS.labels(STAGE).time():
-                send_texts(self.sender, batch)
-            self.streams[batch.stream] = None
-            self.texts += len(batch.texts)
-            self.rejected += len(batch.rejected)
-            if live or self.texts - self._confirmed > _UNCONFIRMED_TEXTS:
-                self._confirm()
+    def __init__(self) -> None:
+        self.texts = self.rejected = 0
+        self._streams: dict[str, None] = {}
+        self._counting = threading.Lock()
 
-    def finish(self) -> None:
-        for stream in self.streams:
-            self.sender.send(TEXTS, stream, Tick(stream))
-        self._confirm()
+    def send(self, sender: Sender, batches: Iterable[Texts], *, live: bool) -> None:
+        waiting, size = [], 0
+        try:
+            for batch in batches:
+                size += send_texts(sender, batch)
+                waiting.append(batch)
+                if live or size > _UNCONFIRMED_BYTES:
+                    sent, waiting, size = waiting, [], 0
+                    sender.flush()
+                    self.count(sent)
+        finally:
+            sender.flush()
+            self.count(waiting)
 
-    def _confirm(self) -> None:
-        self.sender.flush()
-        TEXTS_OUT.labels(STAGE).inc(self.texts - self._confirmed)
-        self._confirmed = self.texts
+    def count(self, batches: Iterable[Texts]) -> None:
+        with self._counting:
+            for batch in batches:
+                for rejection in batch.rejected[: max(0, _SHOWN_REJECTIONS - self.rejected)]:
+                    log.warning("%s", rejection.detail or rejection.reason)
+                TEXTS_IN.labels(STAGE).inc(len(batch.texts) + len(batch.rejected))
+                TEXTS_OUT.labels(STAGE).inc(len(batch.texts))
+                TEXTS_REJECTED.labels(STAGE).inc(len(batch.rejected))
+                self._streams[batch.stream] = None
+                self.texts += len(batch.texts)
+                self.rejected += len(batch.rejected)
+
+    def finish(self, sender: Sender) -> None:
+        for stream in list(self._streams):
+            sender.send(TEXTS, stream, Tick(stream))
+        sender.flush()

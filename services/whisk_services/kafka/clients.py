@@ -1,8 +1,11 @@
 """kafka-python's clients with safe settings, and waiting for a broker."""
 
 import logging
+import threading
 import time
 from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -21,6 +24,7 @@ log = logging.getLogger(__name__)
 
 SESSION_SECONDS = 6  # the least that a broker allows by default: a dead worker is replaced after this long
 HEARTBEAT_SECONDS = 1
+STALL_SECONDS = 8  # a producer that loses its broker inside a transaction may never go on, so it is replaced
 _REMINDER_SECONDS = 30
 _HANG_UPS_TO_REFUSAL = 3
 
@@ -96,6 +100,22 @@ def close_producer(producer: KafkaProducer) -> None:
         producer.close(timeout=0)
     except KafkaTimeoutError:  # `close` raises before it has stopped its thread.
         producer._sender.force_close()
+
+
+def unless_stalled(call: Callable[..., object], *arguments: Any) -> None:
+    """For the producer's calls that take no time limit."""
+    done: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(call(*arguments))
+        except Exception as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    if not wait([done], STALL_SECONDS).done:
+        raise KafkaTimeoutError(f"no answer to {call.__name__} for {STALL_SECONDS} s")
+    done.result()
 
 
 def refuse_if_forbidden(error: BaseException) -> None:

@@ -5,21 +5,27 @@ A shard works in memory and shows nothing until `_Owner._commit`. After any doub
 """
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Future, wait
 from contextlib import closing
 from typing import Any, Protocol
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import KafkaError
 
 from whisk_schemas import wire
 from whisk_schemas.errors import FormatError, WhiskError
 from whisk_schemas.transport import Position
-from whisk_services.kafka.clients import close_producer, new_consumer, new_producer, poll_group, refuse_if_forbidden
+from whisk_services.kafka.clients import (
+    STALL_SECONDS,
+    close_producer,
+    new_consumer,
+    new_producer,
+    poll_group,
+    refuse_if_forbidden,
+    unless_stalled,
+)
 from whisk_services.kafka.monitor import RESTORES
 from whisk_services.kafka.records import Reader, Sender
 from whisk_services.kafka.service import Service
@@ -30,7 +36,6 @@ from whisk_services.metrics import STATE_BYTES
 log = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 2  # the longest that input with nothing to show waits for its commit
-STALL_SECONDS = 8  # a producer that loses its broker inside a transaction may never go on, so it is replaced
 _POLL_MS = 50
 _POSITION: Key = ("", "kafka/position")
 
@@ -130,8 +135,8 @@ class _Owner:
         self._sender.flush()
         # The stored position is the one that counts. The group's copy shows lag, and fences a worker that has left.
         offsets = {self._partition: OffsetAndMetadata(offset, "", -1)}
-        _unless_stalled(self._producer.send_offsets_to_transaction, offsets, consumer.group_metadata())
-        _unless_stalled(self._producer.commit_transaction)
+        unless_stalled(self._producer.send_offsets_to_transaction, offsets, consumer.group_metadata())
+        unless_stalled(self._producer.commit_transaction)
         self._committed = offset
 
     def close(self) -> None:
@@ -141,22 +146,6 @@ class _Owner:
 
     def __str__(self) -> str:
         return f"{self._service.stage} partition {self._partition.partition}"
-
-
-def _unless_stalled(call: Callable[..., object], *arguments: Any) -> None:
-    """For the producer's calls that take no time limit."""
-    done: Future[object] = Future()
-
-    def run() -> None:
-        try:
-            done.set_result(call(*arguments))
-        except Exception as error:
-            done.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    if not wait([done], STALL_SECONDS).done:
-        raise KafkaTimeoutError(f"no answer to {call.__name__} for {STALL_SECONDS} s")
-    done.result()
 
 
 class _Revocations(ConsumerRebalanceListener):

@@ -31,6 +31,7 @@ SUMMARIES = "summaries"
 ASSIGNMENTS = "assignments"
 EVENTS = "events"
 DEAD_LETTERS = "dead-letters"
+FOLLOWED = "followed"
 
 DEFAULT_PARTITIONS = 8
 MAX_VALUE_BYTES = 950_000  # with its key and headers, under the 1 MiB that brokers and clients allow by default
@@ -56,7 +57,9 @@ SETTINGS: dict[str, Mapping[str, object]] = {
     ASSIGNMENTS: _LOG,
     EVENTS: _LOG,
     DEAD_LETTERS: _LOG | {"retention.ms": 30 * _DAY_MS},
+    FOLLOWED: _TABLE,
 }
+_OF_SERVICES = tuple(kind for kind in SETTINGS if kind != FOLLOWED)
 STATE_OF = {BATCHES: CLUSTERER_STATE, RESULTS: PUBLISHER_STATE}
 
 
@@ -105,7 +108,7 @@ def wait_for_topic(connection: Connection, name: str, *, patient: bool = True) -
 
 
 def ensure_topics(
-    connection: Connection, partitions: int | None, replication: int | None, kinds: Iterable[str] = SETTINGS
+    connection: Connection, partitions: int | None, replication: int | None, kinds: Iterable[str] = _OF_SERVICES
 ) -> Topics:
     """Create the topics that are missing, and refuse ones whose settings would lose data."""
     names = {kind: connection.named(kind) for kind in kinds}

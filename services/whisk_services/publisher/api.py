@@ -49,7 +49,7 @@ class KafkaBackend:
         added = Added()
         for batch in batches:
             added.include(Added.of(batch))
-        await self._deliver(lambda sender: send_texts(sender, *batches))
+        await self._deliver(lambda sender: [send_texts(sender, batch) for batch in batches])
         return added
 
     async def change(self, record: Remove | Drop | Steer) -> None:
