@@ -87,3 +87,10 @@ def test_topics_can_be_browsed(whisk, write, comments, tmp_path):
         page.locator("#relevance").fill("0")
         assert page.locator(".word").all_inner_texts() != frequent
         assert (page.title(), page.locator("img").count()) == ("Topics", 0)
+
+
+def test_a_form_letter_is_one_typical_text_of_its_topic(whisk, write):
+    letter = "I ask the council to keep the night bus, which takes passengers to the station. Yours, resident-{}"
+    texts = write("texts.jsonl", [{"text": "Fares are high."}, *({"text": letter.format(n)} for n in range(9))])
+    page = whisk("topics", texts, "--themes", 1)
+    assert (page.count("I ask the council"), page.count("Fares are high.")) == (1, 1)

@@ -13,6 +13,7 @@ from whisk_services.reports.document import document
 WORDS_SHOWN = 20
 TEXTS_SHOWN = 5
 CHARACTERS_SHOWN = 400
+MAX_SHARED_WORDS = 0.6  # of two texts that are both shown
 RELEVANCE_STEPS = np.linspace(0, 1, 11)  # the slider's
 
 _HERE = Path(__file__).parent
@@ -64,11 +65,16 @@ def _reachable(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
 
 
 def _typical(texts: Sequence[Text], scores: np.ndarray) -> list[tuple[str, str]]:
-    shown: dict[str, str] = {}
+    """The best texts' starts and ids. A form letter is shown once, whatever its signatures."""
+    shown: list[tuple[str, str]] = []
+    said: list[set[str]] = []
     for index in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
         text = texts[index].text
         start = text if len(text) <= CHARACTERS_SHOWN else text[:CHARACTERS_SHOWN] + "…"
-        shown.setdefault(start, texts[index].id or str(index + 1))
+        words = set(start.lower().split())
+        if all(len(words & other) <= MAX_SHARED_WORDS * len(words | other) for other in said):
+            shown.append((start, texts[index].id or str(index + 1)))
+            said.append(words)
         if len(shown) == TEXTS_SHOWN:
             break
-    return list(shown.items())
+    return shown

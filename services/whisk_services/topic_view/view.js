@@ -21,7 +21,7 @@ function leadingWords(topic, weight) {
 
 function showStream() {
   const { topics } = streams[byId("stream").selectedIndex] ?? { topics: [] };
-  const marks = topics.flatMap((topic, index) => {
+  const marks = topics.map((topic, index) => {
     const [x, y] = topic.place.map((value) => value * 100);
     const r = Math.max(45 * Math.sqrt(topic.count / topics[0].count), 7);
     return [make("circle", { cx: x, cy: y, r, onclick: () => showTopic(topics, index) }), make("text", { x, y }, index + 1)];
@@ -31,7 +31,7 @@ function showStream() {
     const label = `${index + 1}. ${name} (${topic.count.toLocaleString()})`;
     return make("button", { onclick: () => showTopic(topics, index) }, label);
   });
-  byId("map").replaceChildren(...marks);
+  byId("map").replaceChildren(...marks.map(([circle]) => circle), ...marks.map(([, number]) => number));
   byId("topics").replaceChildren(...(buttons.length ? buttons : ["These texts hold no words to make topics of."]));
   showTopic(topics, 0);
 }
