@@ -53,6 +53,8 @@ def choose(
     """
     lengths = np.array(list(map(word_count, sentences.texts)))
     weak = (np.diff(sentences.counts.indptr) < MIN_TERMS) | (sentences.merits < MIN_MERIT)
+    if sentences.query and weak[answers := sentences.counts @ sentences.query_counts > 0].all():
+        weak &= ~answers  # a poor answer is better than none
     rows = np.flatnonzero(lengths <= words)
     size = min(max(np.count_nonzero(~weak[rows]), MIN_SHORTLIST), 8 * count + 100, MAX_SHORTLIST)
     rows = rows[np.lexsort((-scores[rows], weak[rows]))[:size]]
