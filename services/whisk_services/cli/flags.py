@@ -60,9 +60,11 @@ def add_settings(
             options = {"choices": get_args(kind)}
         elif get_origin(kind) is tuple:
             options["action"] = "append"
-        described = meta.description + (f": {', '.join(METHODS)}" if name == "method" and not methods else "")
-        described = f"{described} (default: {default})" if default and (only is None or name == "method") else described
-        sections.get(group, general).add_argument(f"--{name.replace('_', '-')}", help=described, **options)
+        choices = f": {', '.join(METHODS)}" if name == "method" and not methods else ""
+        usual = f" (default: {default})" if default and (only is None or name == "method") else ""
+        sections.get(group, general).add_argument(
+            f"--{name.replace('_', '-')}", help=f"{meta.description}{choices}{usual}", **options
+        )
 
 
 def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Settings:
@@ -70,7 +72,9 @@ def settings_from(args: argparse.Namespace, base: Settings | None = None) -> Set
     settings = given_settings(args, base)
     method, options = settings.method, settings.rank_options
     ranks = method != "whisk" and method not in PRESET_METHODS.values()
+    papers_groups = method in PRESET_METHODS.values() and settings.graph_options.grouping != "themes"
     needs = {
+        "themes": (not papers_groups, "--grouping themes"),
         "hmm": (method == "hmm", "--method hmm"),
         "generator": (method in ("abstractive", "nodapl"), "--method abstractive or nodapl"),
         "entity_weight": (options.entities or method == "nodapl", "--entities"),
