@@ -148,9 +148,8 @@ def relevance() -> None:
 
     pages = [row for row in rows_of(texts_of("nodapl")) if "label" in row]
     texts, labels = [row["text"] for row in pages], [row["label"] == "relevant" for row in pages]
-    article = rows_of(DATA / "nodapl" / "references.jsonl")[0]["references"][
-        0
-    ]  # the report's article is not in the set
+    # The report's article is not in the set.
+    article = rows_of(DATA / "nodapl" / "references.jsonl")[0]["references"][0]
     rows = [
         ["nodapl, with an article", f"{accuracy(texts, labels, article):.3f}", "the report: 0.762"],
         ["nodapl, without", f"{accuracy(texts, labels):.3f}", "the report: 0.684"],

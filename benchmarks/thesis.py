@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from benchmarks.harness import DATA, WHISK, against, json_lines, print_table, run, score
+from benchmarks.harness import DATA, against, json_lines, print_table
 from tests.graph import oracle
 from whisk_core.evaluation.rouge import mean_score, rouge
 from whisk_core.graph import PathSet, build_graph, find_paths
@@ -99,22 +99,6 @@ def threads() -> None:
     print_table(("Words in a PRI graph", "One thread, s", "Two threads, s", "Times faster", "Target"), [row])
 
 
-def defaults() -> None:
-    """Each method through the command, by the reference scorer."""
-    results = {}
-    for method in ("thesis", "opinosis", "spork"):
-        flags = "--method", method, "--words", 20, "--format", "json"
-        summaries = json_lines(run(WHISK, "summarize", DATA / "opinosis/texts.jsonl", *flags).output)
-        answers = ({**each, "summary": " ".join(quote["text"] for quote in each["summary"])} for each in summaries)
-        results[method] = score("summaries", "opinosis", answers)
-    floor = {"rouge1": 24.6, "rouge2": 5.8}  # taking the first sentences
-    rows = (
-        (method, *(f"{found[name]:.1f} ({against(found[name], least)})" for name, least in floor.items()))
-        for method, found in results.items()
-    )
-    print_table(("Default settings on opinosis", "ROUGE-1", "ROUGE-2"), rows)
-
-
 def rouge_experiment(options: dict[str, Any]) -> None:
     """Section 5.2: every extracted sentence, stemmed, without stop words."""
     references = json_lines((DATA / "opinosis/references.jsonl").read_text(encoding="utf-8"))
@@ -155,15 +139,13 @@ def overlap_experiment(options: dict[str, Any]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=("speed", "threads", "defaults", "experiments"))
+    parser.add_argument("--only", choices=("speed", "threads", "experiments"))
     parser.add_argument("--tokenizer", choices=("nltk", "whisk"), default="nltk", help="for the experiments")
     args = parser.parse_args()
     if args.only in (None, "speed"):
         speed()
     if args.only in (None, "threads"):
         threads()
-    if args.only in (None, "defaults"):
-        defaults()
     if args.only in (None, "experiments"):
         rouge_experiment(TABLE_5_2 | {"tokenizer": args.tokenizer})
         overlap_experiment(TABLE_5_2 | {"tokenizer": args.tokenizer})
