@@ -7,8 +7,9 @@ from whisk_core.quotes.cues import CONTENT, NAMEABLE, PRAISE, WEAK
 from whisk_core.quotes.labels import Naming
 from whisk_core.quotes.reading import Reading
 
-_ENOUGH_NEWS = 1.2  # in substance: a plain noun unlike any before it has about 0.8
+_ENOUGH_NEWS = 0.7  # in substance: a plain noun unlike any before it has about 0.8
 _ENOUGH_NEW_SHARE = 0.3
+_PARTS, _KEYWORD = (1.0, 0.7, 0.6), 0.25
 _AS_SUBJECT = 1.5  # a sentence is about what it names first
 
 
@@ -16,7 +17,7 @@ def aptness(reading: Reading, naming: Naming) -> tuple[np.ndarray, np.ndarray]:
     """For each sentence, how central it is to the theme, and how much of the label it holds: about 1 a phrase."""
     stems, in_label = reading.stems, np.zeros(len(reading.stem_keys))
     for phrase in naming.keywords if naming.parts else ():
-        whole = 1.0 if phrase is naming.parts[0] else 0.7 if phrase in naming.parts else 0.25
+        whole = _PARTS[naming.parts.index(phrase)] if phrase in naming.parts else _KEYWORD
         for stem in phrase.stems:
             in_label[stem] = whole / len(phrase.stems)
     centrality, mentions = np.zeros((2, len(reading.lengths)))

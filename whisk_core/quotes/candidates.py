@@ -18,12 +18,11 @@ from whisk_schemas.stages import UNTHEMED, Candidate, Candidates, Excerpt, Path
 _SPARE = 2  # in case texts leave the theme, or another theme shows the same words
 _THEME_WORDS = 60  # about what a theme's quotes come to
 _SAME_TEXT = 0.05
-_WORST_SHOWN = 0.1  # of the best sentence's appeal: fewer quotes are better than a poor one
-_WORST_MERIT = 0.6  # of the best one's
-_LEAST_MERIT = 0.35
-_LEAST_ON_THEME, _LEAST_MENTION = 0.3, 0.65
-_CAMPAIGN = 0.2
-_POOR = 0.2  # a sentence under one of those limits is shown only as a first quote
+_WORST_SHOWN = 0.06  # of the best sentence's appeal: fewer quotes are better than a poor one
+_LEAST_MERIT, _LEAST_CENTRALITY, _LEAST_MENTION = 0.65, 0.33, 0.65
+_ABOUT = 1.4  # the mentions of a sentence that starts with the subject
+_CAMPAIGN = 0.2  # of the texts, copies included
+_POOR = 0.1  # a sentence under one of those limits is shown only as a first quote
 _PATH_BONUS = 0.3
 _QUERY_WORTH = 3.0
 _BRIEF_TOKENS = 60
@@ -80,8 +79,8 @@ class _Chooser:
         fits = np.array([max(excerpt.fit, 0.05) for excerpt in reading.excerpts])[self._text]
         self._on_theme = 1 + _PATH_BONUS * alignments(reading, paths)
         if self._job.theme != UNTHEMED:
-            centrality, self._mentions = aptness(reading, naming)
-            self._on_theme *= np.sqrt(fits) * centrality
+            self._centrality, self._mentions = aptness(reading, naming)
+            self._on_theme *= np.sqrt(fits) * self._centrality
         self._on_theme /= self._on_theme.max()
         if query_stems is None:
             self._summary_merits = self._merits**0.5 * self._on_theme**0.04 * _generality(reading)
@@ -91,29 +90,23 @@ class _Chooser:
 
     def show_theme(self, naming: Naming) -> None:
         """Sentences that are on the label's subject and differ, from different texts, with one from each side first."""
-        excerpts, merits = self._reading.excerpts, self._merits
-        copies = np.array([excerpt.copies for excerpt in excerpts])
+        copies = np.array([excerpt.copies for excerpt in self._reading.excerpts])
         # A form letter that much of the theme sent is on its subject, whatever the label says.
         campaign = (copies > max(_CAMPAIGN * (copies @ self._reading.text_weights), 2))[self._text]
         mentions = np.minimum(self._mentions + campaign, 2)
-        apt = (mentions >= _LEAST_MENTION) & (campaign | (self._on_theme >= _LEAST_ON_THEME))
-        # Where every text is a question or a fragment, that is not held against any.
-        good = apt & (merits >= max(_WORST_MERIT * merits.max(where=apt, initial=0), _LEAST_MERIT))
-        appeal = self._appeal() * (0.1 + mentions) * np.where(good, 1, _POOR)
-        for side, speaks in sides_of(self._reading, appeal):
-            sentence = next((each for each in self._pick(appeal * speaks, 1) if self._show(each)), None)
-            if sentence is not None:
-                appeal[self._text == self._text[sentence]] *= _SAME_TEXT
-                if side:
-                    quote = self.candidates[-1].quote
-                    quote.notes = {**(quote.notes or {}), "side": side}
+        sound = (mentions >= _LEAST_MENTION) & (self._merits >= _LEAST_MERIT)
+        appeal = self._appeal() * (0.1 + mentions) * np.where(sound, 1, _POOR)
+        # A minority's view lies off the centre, so only the other quotes have to be central.
+        self._show_sides(appeal, sound & (mentions >= _ABOUT))
+        central = campaign | (self._centrality >= min(_LEAST_CENTRALITY, 0.55 * self._centrality.max()))
+        good, appeal = sound & central, appeal * np.where(central | ~sound, 1, _POOR)
 
         wanted = self._job.settings.quotes + _SPARE
         picks = self._pick(appeal, wanted)
         floor = _WORST_SHOWN * max(map(appeal.item, picks), default=0)
         named = {stem + 1 for part in naming.parts for stem in part.stems}
         # Coverage favours what is new, and the newest is often off the theme, so clearly weaker sentences wait.
-        for sentence in sorted(picks, key=lambda each: appeal.item(each) < 4 * floor):
+        for sentence in sorted(picks, key=lambda each: appeal.item(each) < 6 * floor):
             strong = appeal.item(sentence) >= floor or campaign.item(sentence)
             worthy = good.item(sentence) and strong and not self._quoted(sentence)
             if not self._shown or (len(self._shown) < wanted and worthy and self._adds(sentence, named)):
@@ -125,14 +118,24 @@ class _Chooser:
             if len(self._shown) < wanted and not (self._quoted(sentence) or self._gist(sentence).repeats(self._shown)):
                 self._show(sentence)
 
+    def _show_sides(self, appeal: np.ndarray, outspoken: np.ndarray) -> None:
+        """Lowers the `appeal` of the texts that it quotes."""
+        for side, speaks in sides_of(self._reading, appeal, outspoken):
+            sentence = next((each for each in self._pick(appeal * speaks, 1) if self._show(each)), None)
+            if sentence is not None:
+                appeal[self._text == self._text[sentence]] *= _SAME_TEXT
+                if side:
+                    quote = self.candidates[-1].quote
+                    quote.notes = {**(quote.notes or {}), "side": side}
+
     def _quoted(self, sentence: int) -> bool:
         """Whether its text has been shown already. A lone text may be quoted again, unless it is a form letter."""
         excerpts, text = self._reading.excerpts, self._text.item(sentence)
         return text in self._shown_texts and (len(excerpts) > 1 or excerpts[text].copies > 1)
 
     def _appeal(self) -> np.ndarray:
-        backing = _backing(self._reading.excerpts)
-        return self._merits**2.4 * self._on_theme**1.3 * backing[self._text] / (self._lengths + 6) ** 0.7
+        standing = _standing(self._reading.excerpts)
+        return self._merits**2.4 * self._on_theme**1.3 * standing[self._text] / (self._lengths + 6) ** 0.7
 
     def _pick(self, appeal: np.ndarray, count: int) -> list[int]:
         chance = chances(self._shares, self.terms.worth, self.terms.content, _THEME_WORDS)
@@ -142,10 +145,10 @@ class _Chooser:
     def _adds(self, sentence: int, named: set[int]) -> bool:
         """Whether it has words of substance that neither the label nor the quotes so far have, or reverses one."""
         gist, said = self._gist(sentence), named.union(*(shown.words for shown in self._shown))
-        if gist.repeats(self._shown):
-            return False
         if gist.reverses(self._shown):
             return True
+        if gist.repeats(self._shown) or gist.restates(self._shown):
+            return False
         return adds_to(self._reading, [word - 1 for word in gist.words], [word - 1 for word in said])
 
     def serve_summary(self, opening: slice | None) -> None:
@@ -206,11 +209,17 @@ def _on_query(reading: Reading, query_stems: np.ndarray) -> np.ndarray:
     return np.where(asked, 1, np.where(brief[text], 0.35, 0.8))
 
 
-def _backing(excerpts: list[Excerpt]) -> np.ndarray:
-    """Copies and votes raise a text's chance to be quoted, slowly, so that they drown nothing."""
-    copies = np.array([excerpt.copies for excerpt in excerpts], np.float64)
-    votes = np.array([excerpt.source.score or 0 for excerpt in excerpts], np.float64)
-    return copies**0.2 * (1 + np.fmin(np.fmax(votes, 0), 1000)) ** 0.04
+def _standing(excerpts: list[Excerpt]) -> np.ndarray:
+    """Copies and votes raise a text's chance to be quoted, slowly, so that they drown nothing.
+
+    A sentence from a reply or from deep in an argument often needs the rest, in ways that no word betrays.
+    """
+    facts = [
+        (each.copies, each.source.score or 0, len(each.source.text), bool(each.source.parent)) for each in excerpts
+    ]
+    copies, votes, size, reply = np.array(facts, np.float64).T
+    backing = copies**0.2 * (1 + np.fmin(np.fmax(votes, 0), 1000)) ** 0.04
+    return backing * (1 - 0.25 * reply) / np.maximum(size / 250, 1) ** 0.2
 
 
 def _opening(reading: Reading) -> slice | None:

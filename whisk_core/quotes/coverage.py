@@ -134,6 +134,10 @@ class Gist(NamedTuple):
                 return True
         return False
 
+    def restates(self, earlier: Iterable["Gist"]) -> bool:
+        """Whether it holds most of an earlier sentence, whatever else it says."""
+        return any(len(self.words & other.words) >= max(0.75 * len(other.words), 3) for other in earlier)
+
     def reverses(self, earlier: Iterable["Gist"]) -> bool:
         """Whether it is the words of an earlier sentence, turned another way."""
         return any(

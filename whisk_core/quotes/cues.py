@@ -33,7 +33,8 @@ _ENGLISH = {
         getting go goes going went gonna wanna say says said saying want wants wanted like had now because those bit
         lot lots way ways something anything everything someone anyone somebody anybody everybody let feel believe
         hope sure tell told see saw seen come came put am today yesterday""",
-    FILLER: "um uh uhm umm er erm hmm mm mhm huh yeah yep okay ok oh ah lol lmao omg haha hahaha lmfao smh mmm alright",
+    FILLER: """um uh uhm umm er erm hmm mm mhm huh yeah yep okay ok oh ah lol lmao omg haha hahaha lmfao smh mmm alright
+        fuck fucked fucking shit bitch bitches nigga niggas""",
     # A quote can start after these,
     OPENER: "and but um uh er erm hmm mm yeah okay ok oh rt",
     # and after these when a comma or a subject follows.
@@ -52,7 +53,7 @@ _ENGLISH = {
     BACKWARD: """also either instead another other same again latter former above earlier aforementioned however though
         therefore example instance here similarly likewise contrary meanwhile nevertheless nonetheless addition
         mentioned later anyway else both one too""",
-    CONDITION: "as if once when while although though unless until whether since",
+    CONDITION: "if once when while although though unless until whether since",
     # A sentence that starts with one of these leans on the one before.
     SEQUEL: """which because otherwise instead then therefore thus hence or nor another also same especially including
         whereas so plus either both neither except like and but or yes nope exactly further subject re
@@ -94,7 +95,7 @@ _ENGLISH = {
 }
 _OTHERS = {
     PERSONAL: "ich mich mir mein meine je j moi mon ma mes yo mi ik",
-    VAGUE: "finde denke glaube eigentlich einfach wirklich halt pense trouve vraiment creo",
+    VAGUE: "finde denke glaube eigentlich einfach wirklich halt pense trouve vraiment absolument creo",
     FILLER: "rt",
     OPENER: "und aber et mais pero rt",
     POINTER: "das dies diese dieser dieses er sie cela ça ceci ils elle elles esto eso ello 這 这 那 هذا ذلك",
@@ -104,7 +105,7 @@ _OTHERS = {
     PROCEDURE: "danke merci bonjour madame monsieur gracias hola 謝謝 谢谢",
     GREETING: "geehrte geehrter liebe lieber cher chère estimado estimada",
     ARTICLE: """der die das den dem des ein eine einen einer für von mit im le la les l un une du de d au aux el los las
-        una del il lo gli di het een""",
+        una del il lo gli di het een o os um uma az egy""",
     LINK: "von für im in und der des auf am mit de du d la le l les à au en et del y di per van voor في على من",
     WEAK: """menschen leute machen gemacht geht gehen braucht brauchen gut besser neue neuen endlich mehr weniger
         wichtig möglich jahr jahre jahren viel statt bzw usw fait été être avoir bien bon bonne fois personne personnes

@@ -7,7 +7,7 @@ import numpy as np
 from whisk_core.quotes import cues
 from whisk_core.quotes.grammar import NAME
 from whisk_core.quotes.phrases import CLOSES, Phrases, find_phrases, places_of
-from whisk_core.quotes.reading import Reading
+from whisk_core.quotes.reading import BOILERPLATE_TOKENS, Reading
 from whisk_core.quotes.speakers import called_on, runs_meeting, speaker_words
 from whisk_core.quotes.unspaced import mark_words
 
@@ -19,7 +19,8 @@ _SAME_START = 6
 _MOST_PARTS, _MAX_CHARACTERS = 3, 52
 _ENOUGH_COVERAGE = 0.55
 _FEW_TEXTS = 5
-_LOOSE, _COMMON = 0.255, 0.25  # a mean cosine with the centre, and a share of the texts
+_STRAY = 0.1  # a phrase that fewer of the texts use is an aside
+_LOOSE, _COMMON = 0.275, 0.4  # a mean cosine with the centre, and a share of the texts
 _FEWEST_JOINED, _JOINED_SHARE = 3, 0.15
 _WEAK = cues.WEAK | cues.PROCEDURE | cues.ASIDE | cues.SEQUEL | cues.BACKWARD
 
@@ -32,6 +33,7 @@ class Phrase(NamedTuple):
     shape: float
     mark: int
     stems: set[int]  # of its content words
+    weak: bool  # a lone word that is too general to add anything
 
 
 class Naming(NamedTuple):
@@ -54,7 +56,7 @@ def name(reading: Reading) -> Naming:
     speakers = speaker_words(reading)
     telling = _telling(reading, places) * (1 - 0.9 * called_on(reading) if speakers else 1)
     least = max(np.sort(telling)[-_ANCHORS:].item(0), 1e-12)
-    anchored = (telling >= least)[reading.analysis.stem] & (reading.cues & cues.NAMEABLE > 0)
+    anchored = (telling >= least)[reading.analysis.stem] & (reading.cues & cues.NAMEABLE > 0) & _own_words(reading)
     found = find_phrases(reading, places, telling, anchored, unspaced) if anchored.any() else None
     phrases = _joined(reading, found, _choose(reading, found, speakers)) if found else []
     if not phrases:
@@ -64,7 +66,7 @@ def name(reading: Reading) -> Naming:
         return Naming([PROCEDURE_LABEL, *kinds], [], phrases)
 
     comma = "、" if unspaced else "، " if languages[0] in ("ar", "fa") else ", "
-    parts = _parts(phrases, len(reading.excerpts))
+    parts = _parts(reading, phrases)
     texts, others = [part.text for part in parts], [phrase.text for phrase in phrases if phrase not in parts]
     labels = [texts, *([*texts[: _MOST_PARTS - 1], other] for other in others[:4]), texts[:1]]
     prefix = MIXED if _is_mixed(reading, parts) else ""
@@ -79,6 +81,13 @@ def _telling(reading: Reading, places: np.ndarray) -> np.ndarray:
     noun = (np.bincount(stem, places[:, CLOSES]) + 0.4) / (uses + 1)
     strength = np.where(reading.cues[stems.token] & _WEAK, 0.12, 1.0)
     return stems.salience * usable * (0.5 + noun) * strength * (0.1 + np.maximum(stems.closeness, 0))
+
+
+def _own_words(reading: Reading) -> np.ndarray:
+    """The tokens outside boilerplate's later copies, in which every run of words would look like a set phrase."""
+    own = reading.lengths < BOILERPLATE_TOKENS
+    own[reading.originals] = True
+    return own[reading.sentence]
 
 
 def _choose(reading: Reading, phrases: Phrases, speakers: set[str]) -> list[Phrase]:
@@ -111,7 +120,7 @@ def _choose(reading: Reading, phrases: Phrases, speakers: set[str]) -> list[Phra
         if reading.roles.item(first) == NAME and speakers.issuperset(words):
             continue
         used, roots, said = used | own, roots | own_roots, f"{said} {''.join(words)}"
-        chosen.append(Phrase(text, *figures, own))  # type: ignore[call-arg]
+        chosen.append(Phrase(text, *figures, own, length == 1 and reading.cues.item(first) & _WEAK > 0))  # type: ignore[call-arg]
         if len(chosen) == KEYWORDS:
             break
     return chosen
@@ -131,16 +140,21 @@ def _joined(reading: Reading, found: Phrases, chosen: list[Phrase]) -> list[Phra
     return [one._replace(text=text, stems=one.stems | other.stems), *chosen[2:]]
 
 
-def _parts(phrases: list[Phrase], texts: int) -> list[Phrase]:
-    """A lone word, or a phrase that few of the texts use, does not name a theme by itself, so more are listed."""
-    first = phrases[0]
-    parts, missed, room = [first], 1 - first.share, _MAX_CHARACTERS - len(first.text)
+def _parts(reading: Reading, phrases: list[Phrase]) -> list[Phrase]:
+    """The best phrase, and more where it is a lone word, few of the texts use it, or other themes use it too."""
+    first, few = phrases[0], len(reading.excerpts) <= _FEW_TEXTS
+    in_stream = min(map(reading.stems.stream_shares.item, first.stems)) * reading.job.stream_size
+    here = first.share * float(reading.text_weights @ [excerpt.copies for excerpt in reading.excerpts])
+    everywhere = in_stream > max(2.5 * here, 0.1 * reading.job.stream_size)
+    parts, missed, room = [first], 1 if everywhere else 1 - first.share, _MAX_CHARACTERS - len(first.text)
     for phrase in phrases[1:]:
-        lone, enough = len(parts) == len(first.stems) == 1, missed < 1 - _ENOUGH_COVERAGE
-        if len(parts) == _MOST_PARTS or (enough and not lone):
+        wanting = len(parts) == 1 and (everywhere or len(first.stems) == 1)
+        if len(parts) == _MOST_PARTS or (missed < 1 - _ENOUGH_COVERAGE and not wanting):
             break
-        shared = (phrase.texts > 1 or texts <= _FEW_TEXTS) and phrase.shape > 0.25
-        if shared and phrase.score > (0.03 if lone else 0.12) * first.score and len(phrase.text) + 2 <= room:
+        shared = few or (phrase.texts > 1 and phrase.share > min(_STRAY, 0.3 * first.share))
+        reads_well = not phrase.weak and (phrase.shape > 0.55 * first.shape or (wanting and phrase.share > 2 * _STRAY))
+        telling = phrase.score > (0.03 if wanting or everywhere else 0.12) * first.score
+        if shared and reads_well and telling and len(phrase.text) + 2 <= room:
             parts.append(phrase)
             missed, room = missed * (1 - 0.6 * phrase.share), room - len(phrase.text) - 2
     return parts
@@ -148,8 +162,8 @@ def _parts(phrases: list[Phrase], texts: int) -> list[Phrase]:
 
 def _is_mixed(reading: Reading, parts: list[Phrase]) -> bool:
     """Whether the texts are only loosely alike and no phrase is common, so that a plain label would overstate."""
-    fits = [excerpt.fit for excerpt in reading.excerpts]
-    return len(fits) > _FEW_TEXTS and sum(fits) < _LOOSE * len(fits) and max(part.share for part in parts) < _COMMON
+    fits, share = [excerpt.fit for excerpt in reading.job.excerpts], max(part.share for part in parts)
+    return len(fits) > _FEW_TEXTS and share < _COMMON and sum(fits) / len(fits) + 0.1 * share < _LOOSE
 
 
 def _spelling(reading: Reading, first: int, last: int) -> str:

@@ -36,7 +36,7 @@ _PLACES = np.array(
         [0.0, 0.0, 0.0],  # none
         [1.0, 1.0, 1.0],  # noun
         [1.0, 1.0, 1.0],  # name
-        [0.8, 0.8, 0.55],  # word
+        [0.6, 0.7, 0.45],  # word
         [1.0, 1.0, 0.25],  # quality
         [0.3, 0.5, 0.1],  # declined
         [0.65, 0.6, 0.3],  # state
@@ -99,7 +99,7 @@ def _fit_neighbours(cues: np.ndarray, roles: np.ndarray, places: np.ndarray) -> 
         role_after = roles[at + 1] if cue & JOINED else NONE
         opens, inside, closes = places[at, OPENS], places[at, INSIDE], places[at, CLOSES]
         if cue & NEGATION:
-            opens = inside = 0.5
+            opens, inside = 0.5, 0.5 if role_before in (NOUN, NAME, NONE) else 0.15
         elif cue & CONTENT and roles[at] == NONE:
             inside = 0.8  # a number
         elif cue & ARTICLE and cue & (LINK | PERSONAL) and role_before in (ACTION, STATE):
@@ -108,7 +108,7 @@ def _fit_neighbours(cues: np.ndarray, roles: np.ndarray, places: np.ndarray) -> 
             inside = 0.85 if cue & OF else 0.6
         elif roles[at] == NONE and not cue & (PERSONAL | POINTER | VAGUE | FILLER | SEQUEL):
             inside = 0.25
-        if roles[at] == STATE and role_before == NOUN:  # "payment declined"
+        if role_before == NOUN and roles[at] in (STATE, WORD):  # "payment declined", "accueil téléphonique"
             closes = 0.55
         if before & NEGATION:  # "not working" ends a phrase as well as a noun does
             opens, inside, closes = 0.0, max(inside, 0.6 * (closes > 0)), 0.9 * (closes > 0)

@@ -20,7 +20,7 @@ from whisk_schemas.stages import Excerpt, Job
 MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses nothing of a key
 _ENOUGH_EXCERPTS, _ENOUGH_CHARACTERS = 50, 16_000
 _USUAL_TOKENS = 30  # a longer text has more say, but not in proportion
-_BOILERPLATE_TOKENS = 10  # nobody writes this many of another's words by chance
+BOILERPLATE_TOKENS = 10  # nobody writes this many of another's words by chance
 _GREETING = re.compile(r"\w+(?: +(?:[A-ZÀ-Þ][\w.'’-]*|and|of|the|und|or)){1,8} *(?=[,:;!\r\n–—-]|\Z)")
 _last = threading.local()
 
@@ -79,9 +79,10 @@ def _sample(job: Job) -> list[Excerpt]:
     sizes = np.array([len(excerpt.source.text) for excerpt in excerpts])
     if sizes.sum() <= room:
         return excerpts
-    # A draw by weight and copies that depends on each text alone, so that quotes change little as texts arrive.
+    # A draw that depends on each text alone, so that quotes change little as texts arrive. It leans towards the centre.
     seqs = np.array([excerpt.seq + 1 for excerpt in excerpts], np.uint64)
-    luck = (seqs * MIX >> np.uint64(40)) / np.array([excerpt.weight**0.5 * excerpt.copies for excerpt in excerpts])
+    pull = np.array([excerpt.weight**0.5 * excerpt.copies * max(excerpt.fit, 0.1) ** 2 for excerpt in excerpts])
+    luck = (seqs * MIX >> np.uint64(40)) / pull
     order = np.argsort(luck, kind="stable")
     count = max(int(np.searchsorted(np.cumsum(sizes[order]), room)), _ENOUGH_EXCERPTS)
     kept = [excerpts[index] for index in np.sort(order[:count]).tolist()]
@@ -105,7 +106,7 @@ def _read(job: Job) -> Reading:
     stem_keys[analysis.stem].cumsum(out=sums[1:])
     sums = sums[analysis.token_ends]
     wordings, originals = number(sums[1:] - sums[:-1])
-    repeats = np.where(lengths >= _BOILERPLATE_TOKENS, np.bincount(wordings)[wordings], 1)
+    repeats = np.where(lengths >= BOILERPLATE_TOKENS, np.bincount(wordings)[wordings], 1)
     sizes = np.maximum(np.bincount(text, minlength=len(texts)) / _USUAL_TOKENS, 1)
     text_weights = np.array([excerpt.weight for excerpt in excerpts], np.float64)
     say = text_weights / sizes**0.25

@@ -15,17 +15,18 @@ _UNDECIDED = frozenset(("neutral", "mixed", "none", "unknown", "undecided", "uns
 _CLEAR_TONE = 1.2
 _TONE_MINORITY = 0.2
 _FEWEST_TEXTS = 4
-_WORST_APPEAL = 0.65  # of the best: a strong tone is no reason to quote a sentence that is off the theme
+_WORST_APPEAL = 0.3  # of the best: a strong tone is no reason to quote a sentence that is off the theme
 
 
-def sides_of(reading: Reading, appeal: np.ndarray) -> Sequence[tuple[str | None, np.ndarray]]:
+def sides_of(reading: Reading, appeal: np.ndarray, outspoken: np.ndarray) -> Sequence[tuple[str | None, np.ndarray]]:
     """Each side's name and how well each sentence speaks for it, largest side first; none where people agree.
 
     Sides come from the first `by` field that splits the theme. Without one they come from the texts' tone, and go
     unnamed, because a lexicon is good enough to vary the quotes but not to tell a reader who is for and who against.
+    Tone counts only in the `outspoken` sentences, which are plainly about the theme's subject.
     """
     settings, text = reading.job.settings, reading.analysis.sentence_text
-    if not settings.quote_options.by and len(reading.excerpts) < _FEWEST_TEXTS:
+    if not settings.quote_options.by and (len(reading.excerpts) < _FEWEST_TEXTS or np.count_nonzero(outspoken) < 2):
         return []
     english = np.array([language == "en" for language in reading.analysis.languages])
     tone = tones(reading.analysis) * english[text]
@@ -42,7 +43,7 @@ def sides_of(reading: Reading, appeal: np.ndarray) -> Sequence[tuple[str | None,
     sides = []
     for sign in (1, -1):
         members = sign * text_tone > _CLEAR_TONE
-        speaks = members[text] & (sign * tone > _CLEAR_TONE)
+        speaks = members[text] & outspoken & (sign * tone > _CLEAR_TONE)
         if weights @ members < _TONE_MINORITY * weights.sum() or (appeal * speaks).max() < _WORST_APPEAL * appeal.max():
             return []
         sides.append((weights @ members, speaks))

@@ -41,7 +41,7 @@ from whisk_core.quotes.trimming import first_token
 from whisk_core.text.characters import CLOSER, LOWER, TERMINAL, character_table, kind_of
 
 _COMMA, _COLON, _DOT, _ELLIPSIS, _BRACKET, _CLOSING_BRACKET, _DASH, _QUOTE = map(ord, ',:.…()—"')
-_QUESTION, _WIDE_QUESTION, _ARABIC_QUESTION = map(ord, "?？؟")
+_QUESTIONS = tuple(map(ord, "?？؟"))
 _SMALL_A, _SMALL_Z = map(ord, "az")
 _FINITE = AUXILIARY | VERB | INFLECTED | PARTICIPLE | CLITIC
 _LAST_LATIN = 0x24F
@@ -102,8 +102,9 @@ def _sum_faults(
     token_ends, origins, sentence_start, sentence_end, english = sentences
     start, end, stem, cues, roles = tokens
     substance, stream_shares = stems
-    capitals = 0.0
+    capitals = questions = 0.0
     for sentence in range(len(faults)):
+        questions += (codes[origins[sentence] + sentence_end[sentence] - 1] in _QUESTIONS) / len(faults)
         capitals += (not _SMALL_A <= codes[origins[sentence] + sentence_start[sentence]] <= _SMALL_Z) / len(faults)
 
     for sentence in range(len(faults)):
@@ -118,11 +119,11 @@ def _sum_faults(
 
         # Words that point at something unsaid, run a meeting, or stumble
         fault = _dangling(first, last, follows, cues, roles, stem, stream_shares)
-        said, letters, has_verb, lead_in, commas = 0.0, 0, False, False, 0
+        said, padding, letters, has_verb, lead_in, commas = 0.0, 0.0, 0, False, False, 0
         for at in range(first, last + 1):
             cue = cues[at]
-            fault += 0.55 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0) + 0.08 * (cue & VAGUE > 0)
-            fault += 0.1 * (cue & PERSONAL > 0) + 0.12 * (cue & LISTENER > 0)
+            fault += 0.55 * (cue & PROCEDURE > 0) + 0.35 * (cue & FILLER > 0)
+            padding += 0.08 * (cue & VAGUE > 0) + 0.1 * (cue & PERSONAL > 0) + 0.12 * (cue & LISTENER > 0)
             fault += (0.4 if at < first + 4 else 0.15) * (cue & BACKWARD > 0)
             fault += 0.3 * (at > first and stem[at] == stem[at - 1])
             for earlier in range(max(first, at - 12), at - 1):
@@ -134,6 +135,7 @@ def _sum_faults(
                 lead_in |= not commas and at < first + 3 and said < 1 and roles[at] != NAME  # "As I said,"
                 commas += 1
         size, length = last + 1 - first, close + 1 - start[first]
+        fault += padding * min(np.sqrt(12 / size), 1.0)
         fault = min(fault + _clutter(codes[max(start[first] - 1, opening) : close + 1]), 3.0)
         fault += 1.5 * max(length - letters - 1.6 * size - 3, 0.0) / length
 
@@ -148,7 +150,8 @@ def _sum_faults(
         fault += 0.6 * (not commas and (cues[first] | cues[second] * (cues[first] & STOP > 0)) & CONDITION > 0)
 
         # A start that leans on the sentence before
-        fault += 0.8 * (cues[first] & SEQUEL > 0) + 0.8 * (cues[first] & NEGATION > 0 and codes[end[first]] == _COMMA)
+        fault += 0.8 * (cues[first] & SEQUEL > 0)
+        fault += 0.8 * (cues[first] & NEGATION > 0 and (codes[end[first]] == _COMMA or cues[second] & VAGUE > 0))
         fault += 0.35 * lead_in + 0.15 * follows + 0.5 * (follows & (codes[opening] == _BRACKET))
         if follows and cues[first] & DEFINITE and roles[second] != NAME:
             fault += 0.25 * (stream_shares[stem[second]] < _FAMILIAR)
@@ -159,7 +162,7 @@ def _sum_faults(
 
         # An end that asks, trails off or was cut
         ending, kind = codes[close], kind_of(table, codes[close])
-        fault += 0.7 * ((ending == _QUESTION) | (ending == _WIDE_QUESTION) | (ending == _ARABIC_QUESTION))
+        fault += 0.7 * (ending in _QUESTIONS) * min(max(1.3 - 2.5 * questions, 0.1), 1.0)  # unless that is the theme
         fault += 0.7 * ((ending == _ELLIPSIS) | ((ending == _DOT) & (codes[close - 1] == _DOT)))
         fault += 0.7 * ((ending == _COLON) | (ending == _COMMA) | (ending == _DASH))
         fault += 0.3 * (cues[last] & (LINK | AUXILIARY) > 0)
@@ -197,9 +200,11 @@ def _dangling(
         cue, role = cues[at], roles[at]
         if cue & POINTER:
             loose = 1.1 if nouns == 0 else (0.8 if cue & (SOMEONE | SOMETHING) else 0.3) / nouns
+            before_noun = cue & JOINED > 0 and roles[at + 1] != NONE and roles[at + 1] != ACTION
             if cue & SOMEONE:
-                loose = 0.1 + (loose if name or (plural and cue & SEVERAL) else max(loose, 0.8))
-            elif cue & JOINED and roles[at + 1] != NONE and roles[at + 1] != ACTION:
+                known = name or (plural if cue & SEVERAL else nouns > 0 and before_noun)
+                loose = 0.1 + (loose if known else max(loose, 0.8))
+            elif before_noun:
                 # "That" also joins clauses, but not at the start or after a preposition.
                 shows = cue & SHOWING or (cue & THAT and (at == first or cues[at - 1] & LINK))
                 noun = min(at + 1 + (roles[at + 1] == QUALITY), last)
