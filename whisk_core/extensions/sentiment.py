@@ -8,6 +8,7 @@ import numpy as np
 from whisk_core.hashing import KeyTable
 from whisk_core.jit import kernel
 from whisk_core.quotes.lexicons import emoji_names, rated_words
+from whisk_core.remembered import remembered
 from whisk_core.text.analysis import Analysis, analyze
 from whisk_core.text.characters import word_keys
 from whisk_schemas.inputs import Text
@@ -80,7 +81,7 @@ def _turning_keys() -> np.ndarray:
     return word_keys(["but", "object", "to"])
 
 
-@cache
+@remembered("vaderSentiment", "whisk_core.hashing", "whisk_core.quotes.lexicons", "whisk_core.text.characters")
 def _lexicon() -> KeyTable:
     rated = rated_words()
     rated |= {emoji: sum(rated.get(word, 0) for word in name.split()) for emoji, name in emoji_names().items()} | _EMOJI

@@ -1,11 +1,10 @@
 """Words that tell whether a sentence can stand alone, and whether a word can name a theme."""
 
-from functools import cache
-
 import numpy as np
 
 from whisk_core.hashing import KeyTable
 from whisk_core.quotes.lexicons import usual_tags
+from whisk_core.remembered import remembered
 from whisk_core.text.analysis import Analysis
 from whisk_core.text.characters import word_keys
 from whisk_core.text.word_lists import STANCE_WORDS
@@ -113,10 +112,16 @@ _OTHERS = {
 }
 
 
-@cache
+@remembered(
+    "textblob",
+    "whisk_core.hashing",
+    "whisk_core.quotes.lexicons",
+    "whisk_core.text.characters",
+    "whisk_core.text.word_lists",
+)
 def _table() -> KeyTable:
-    words, tags = usual_tags()
-    cues = list(map(_TAGS.__getitem__, tags))
+    tags = usual_tags()
+    words, cues = list(tags), [_TAGS[tag] for tag in tags.values()]
     for shift, lists in ((0, _ENGLISH), (_ELSEWHERE, _OTHERS)):
         for cue, listed in lists.items():
             words += listed.split()

@@ -87,7 +87,7 @@ def find_phrases(
 
 def places_of(reading: Reading) -> np.ndarray:
     """For each token, from 0 to 1, how well it OPENS a phrase, sits INSIDE one and CLOSES one."""
-    places = _PLACES[reading.roles]
+    places = _PLACES.take(reading.roles, axis=0)
     _fit_neighbours(reading.cues, reading.roles, places)
     return places
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
 
 from whisk_core.hashing import slot_for, table_size
 from whisk_core.jit import kernel
@@ -69,29 +68,27 @@ def forget() -> None:
     _last.reading = None
 
 
-def _sample(job: Job) -> list[Excerpt]:
-    """A large theme's label and quotes settle long before all its excerpts are read."""
-    excerpts = job.excerpts
-    room = _ENOUGH_CHARACTERS * max(1, job.settings.quotes / 5, job.settings.words / 200)
+def _sample(job: Job) -> tuple[list[Excerpt], np.ndarray]:
+    """The excerpts to read, and their weights. A large theme's label and quotes settle long before all are read."""
+    excerpts, weights = job.excerpts, np.array([excerpt.weight for excerpt in job.excerpts], np.float64)
     whole = job.query is not None or job.settings.method != "whisk"  # the papers' methods rank every sentence
     if whole or len(excerpts) <= _ENOUGH_EXCERPTS:
-        return excerpts
+        return excerpts, weights
     sizes = np.array([len(excerpt.source.text) for excerpt in excerpts])
+    room = _ENOUGH_CHARACTERS * max(1, job.settings.quotes / 5, job.settings.words / 200)
     if sizes.sum() <= room:
-        return excerpts
+        return excerpts, weights
     # A draw that depends on each text alone, so that quotes change little as texts arrive. It leans towards the centre.
     seqs = np.array([excerpt.seq + 1 for excerpt in excerpts], np.uint64)
-    pull = np.array([excerpt.weight**0.5 * excerpt.copies * max(excerpt.fit, 0.1) ** 2 for excerpt in excerpts])
-    luck = (seqs * MIX >> np.uint64(40)) / pull
-    order = np.argsort(luck, kind="stable")
-    count = max(int(np.searchsorted(np.cumsum(sizes[order]), room)), _ENOUGH_EXCERPTS)
-    kept = [excerpts[index] for index in np.sort(order[:count]).tolist()]
-    scale = sum(excerpt.weight for excerpt in excerpts) / sum(excerpt.weight for excerpt in kept)
-    return [replace(excerpt, weight=excerpt.weight * scale) for excerpt in kept]
+    fits = np.maximum([excerpt.fit for excerpt in excerpts], 0.1)
+    pull = np.sqrt(weights) * [excerpt.copies for excerpt in excerpts] * fits**2
+    order = ((seqs * MIX >> np.uint64(40)) / pull).argsort(kind="stable")
+    kept = np.sort(order[: max(int(sizes[order].cumsum().searchsorted(room)), _ENOUGH_EXCERPTS)])
+    return [excerpts[index] for index in kept.tolist()], weights[kept] * (weights.sum() / weights[kept].sum())
 
 
 def _read(job: Job) -> Reading:
-    excerpts = _sample(job)
+    excerpts, text_weights = _sample(job)
     texts = [excerpt.source.text for excerpt in excerpts]
     analysis = analyze(texts)
     codes, starts = code_points(texts)
@@ -108,7 +105,6 @@ def _read(job: Job) -> Reading:
     wordings, originals = number(sums[1:] - sums[:-1])
     repeats = np.where(lengths >= BOILERPLATE_TOKENS, np.bincount(wordings)[wordings], 1)
     sizes = np.maximum(np.bincount(text, minlength=len(texts)) / _USUAL_TOKENS, 1)
-    text_weights = np.array([excerpt.weight for excerpt in excerpts], np.float64)
     say = text_weights / sizes**0.25
     origin = starts[text]
     start, end = origin + analysis.token_start, origin + analysis.token_end

@@ -82,10 +82,9 @@ def appraise(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
 
 def _housekeeping(reading: Reading) -> list[int]:
     """The sentences that open or run a meeting in words that are innocent one by one."""
-    analysis, found = reading.analysis, []
-    if not _HOUSEKEEPING_WORDS.isdisjoint(analysis.words):
-        telling = np.array([word in _HOUSEKEEPING_WORDS for word in analysis.words])[analysis.word]
-        found = np.unique(reading.sentence[telling]).tolist()
+    analysis, found = reading.analysis, set()
+    for word in _HOUSEKEEPING_WORDS.intersection(analysis.words):
+        found.update(reading.sentence[analysis.word == analysis.words.index(word)].tolist())
     return [sentence for sentence in found if _HOUSEKEEPING.search(analysis.sentence(sentence))]
 
 
