@@ -20,7 +20,7 @@ _MOST_PARTS, _MAX_CHARACTERS = 3, 52
 _ENOUGH_COVERAGE = 0.55
 _FEW_TEXTS = 5
 _STRAY = 0.1  # a phrase that fewer of the texts use is an aside
-_LOOSE, _COMMON = 0.275, 0.4  # a mean cosine with the centre, and a share of the texts
+_LOOSE, _COMMON = 0.32, 0.4  # a mean cosine with the centre, and a share of the texts
 _FEWEST_JOINED, _JOINED_SHARE = 3, 0.15
 _WEAK = cues.WEAK | cues.PROCEDURE | cues.ASIDE | cues.SEQUEL | cues.BACKWARD
 
@@ -67,9 +67,12 @@ def name(reading: Reading) -> Naming:
 
     comma = "、" if unspaced else "، " if languages[0] in ("ar", "fa") else ", "
     parts = _parts(reading, phrases)
+    if mixed := _is_mixed(reading, parts):
+        more = [phrase for phrase in phrases if phrase not in parts and phrase.shape > 0.5 and not phrase.weak]
+        parts = (parts + [phrase for phrase in more if len(phrase.stems) == 1])[:_MOST_PARTS]
     texts, others = [part.text for part in parts], [phrase.text for phrase in phrases if phrase not in parts]
     labels = [texts, *([*texts[: _MOST_PARTS - 1], other] for other in others[:4]), texts[:1]]
-    prefix = MIXED if _is_mixed(reading, parts) else ""
+    prefix = MIXED if mixed else ""
     return Naming(list(dict.fromkeys(prefix + comma.join(each) for each in labels)), parts, phrases)
 
 
@@ -163,7 +166,7 @@ def _parts(reading: Reading, phrases: list[Phrase]) -> list[Phrase]:
 def _is_mixed(reading: Reading, parts: list[Phrase]) -> bool:
     """Whether the texts are only loosely alike and no phrase is common, so that a plain label would overstate."""
     fits, share = [excerpt.fit for excerpt in reading.job.excerpts], max(part.share for part in parts)
-    return len(fits) > _FEW_TEXTS and share < _COMMON and sum(fits) / len(fits) + 0.1 * share < _LOOSE
+    return len(fits) > _FEW_TEXTS and share < _COMMON and sum(fits) / len(fits) + 0.25 * share < _LOOSE
 
 
 def _spelling(reading: Reading, first: int, last: int) -> str:
