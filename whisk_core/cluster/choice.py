@@ -8,6 +8,8 @@ from whisk_core.threads import in_threads
 
 RESOLUTIONS = (0.15, 0.3, 0.55, 0.9, 1.4, 2.1, 3.1, 4.5, 6.5, 9.5)
 _POINTS_A_RESOLUTION = 32  # a finer cut than this would leave a handful of points in each theme
+_FINEST = 0.09  # resolution, times the square root of the texts: nobody reads more themes than that gives
+_POINTS_A_THREAD = 500
 _FINAL_PASSES = 3  # one pass of Leiden is enough to compare resolutions
 _ROOM, _GROWTH = 32, 0.58  # the themes that 1,000 texts have room for, and the power by which that grows
 _ENOUGH_TEXTS = 15_000  # until the points can hold no more detail
@@ -18,7 +20,7 @@ _FINER = 0.008  # for each e-fold of resolution: of two equal partitions, this i
 _SMOOTHING = 0.25  # each resolution's merit borrows this much from either neighbour, since Leiden's results are noisy
 _JOIN_GAIN = 0.004
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
-_JOINABLE = 0.35  # cosine below which two themes are different subjects
+_JOINABLE = 0.3  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48
 _ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject (in a large stream, the last),
 _OTHER_SUBJECT = 0.6  # if all other pairs are under this share of it
@@ -46,13 +48,10 @@ def _moved(masses: np.ndarray, before: np.ndarray, labels: np.ndarray) -> float:
 def choose(graph: Graph, before: np.ndarray | None) -> tuple[np.ndarray, float]:
     """The best partition over all resolutions, and its resolution."""
     graph.links  # noqa: B018 - built once, before the threads need it
-    tried = [
-        each
-        for each in RESOLUTIONS
-        if each * _POINTS_A_RESOLUTION <= max(min(len(graph.masses), graph.masses.sum()), 55)
-    ]
-
-    merits = in_threads(lambda resolution: merit(graph, graph.communities(resolution, before), before), tried)
+    finest = max(min(_FINEST * graph.masses.sum() ** 0.5, len(graph.masses) / _POINTS_A_RESOLUTION), 1)
+    tried = [each for each in RESOLUTIONS if each <= finest]
+    threads = 1 if len(graph.masses) < _POINTS_A_THREAD else None
+    merits = in_threads(lambda each: merit(graph, graph.communities(each, before), before), tried, threads)
     smooth = np.convolve(np.pad(merits, 1, "edge"), [_SMOOTHING, 1 - 2 * _SMOOTHING, _SMOOTHING], "valid")
     best = int(np.argmax(smooth + _FINER * np.log(tried)))
     return graph.communities(tried[best], before, _FINAL_PASSES), tried[best]
