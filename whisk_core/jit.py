@@ -1,12 +1,16 @@
 """How whisk compiles its hot loops: cached on disk, and free of the interpreter lock."""
 
+import hashlib
 import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
@@ -41,14 +45,23 @@ class _QuickCache(FunctionCache):
             return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # numba watches only the function's own file, though the code of those that it calls is compiled into it.
-        return super()._index_key(signature, codegen), *sorted(map(os.path.getmtime, _sources(self._py_func)))
+        # numba watches only the function's own file, yet compiles in the kernels and constants of others.
+        made_from = repr(sorted(_ingredients(self._py_func))).encode()
+        return super()._index_key(signature, codegen), hashlib.sha256(made_from).hexdigest()
 
 
-def _sources(function: Callable[..., Any]) -> set[str]:
-    named = map(function.__globals__.get, function.__code__.co_names)
-    called = [each.py_func for each in named if isinstance(each, Dispatcher)]
-    return {function.__code__.co_filename}.union(*map(_sources, called))
+@cache
+def _ingredients(function: Callable[..., Any]) -> frozenset[str]:
+    names = function.__code__.co_names
+    found = {str(os.path.getmtime(function.__code__.co_filename))}
+    modules = [each for each in map(function.__globals__.get, names) if isinstance(each, ModuleType)]
+    for scope in (function.__globals__, *(vars(each) for each in modules if each is not np)):
+        for name in scope.keys() & names:
+            if isinstance(value := scope[name], Dispatcher):
+                found |= _ingredients(value.py_func)
+            elif isinstance(value, int | float | tuple | np.generic):
+                found.add(f"{name} {value!r}")
+    return frozenset(found)
 
 
 def _compile(function: Callable[..., Any], cache_type: type[FunctionCache], **options: Any) -> Any:

@@ -1,5 +1,6 @@
 """Every setting that changes a result. Flags, variables, TOML keys and Python keywords all come from here."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -31,6 +32,7 @@ GROUPS: dict[str, type[msgspec.Struct]] = {
     "graph_options": GraphOptions,
     "rank_options": RankOptions,
 }
+_BOUNDS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
@@ -67,4 +69,6 @@ def make_settings(**values: Any) -> Settings:
         message = str(error).replace("Object contains unknown field", "there is no setting")
         for prefix in (*(f"$.{name}." for name in GROUPS), "$."):
             message = message.replace(prefix, "")
+        if bound := re.fullmatch(r"Expected `\w+` ([<>]=?) (\S+) - at `(.+)`", message):
+            message = f"{bound[3]} must be {_BOUNDS[bound[1]]} {bound[2]}"
         raise WhiskError(f"bad setting: {message}") from None

@@ -74,7 +74,6 @@ class Excerpt(msgspec.Struct, omit_defaults=True):
     copies: int = 1
     weight: float = 1.0  # how many distinct texts of the theme it stands for
     fit: float = 1.0  # its cosine with the theme's centre
-    side_issue: bool = False  # a passage of a text whose main theme is another
 
 
 class Job(Record):

@@ -22,6 +22,19 @@ class Ids:
         np.cumsum(np.fromiter(map(len, parts), np.int64, len(ids)), out=ends[1:])
         return cls(np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8), ends)
 
+    @classmethod
+    def gathered(cls, data: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> "Ids":
+        ends = np.zeros(len(starts) + 1, np.int64)
+        np.cumsum(lengths, out=ends[1:])
+        return cls(data[np.repeat(starts - ends[:-1], lengths) + np.arange(ends[-1])], ends)
+
+    def listed(self) -> list[str]:
+        """Parted by a byte between them that UTF-8 never uses."""
+        parted = np.insert(self.data, self.ends[1:], 0xFF).tobytes()
+        if self.data.max(initial=0) < 0x80:
+            return parted.decode("latin-1").split("\xff")[:-1]
+        return [each.decode("utf-8", "surrogatepass") for each in parted.split(b"\xff")[:-1]]
+
     def part(self, start: int, stop: int) -> "Ids":
         return Ids(self.data[self.ends[start] : self.ends[stop]], self.ends[start : stop + 1] - self.ends[start])
 

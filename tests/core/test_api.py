@@ -25,6 +25,8 @@ def test_bad_values_are_rejected_with_a_warning_and_bad_calls_raise():
         assert summarize(["Fix the bridge.", 5]).counts.rejected == 1
     with pytest.raises(WhiskError, match="no setting `theme`"):
         Whisk(theme=3)
+    with pytest.raises(WhiskError, match="quotes must be at most 100"):
+        Whisk(quotes=200)
     with pytest.raises(WhiskError, match="2 texts but 1 ids"):
         summarize(["a", "b"], ids=[1])
 

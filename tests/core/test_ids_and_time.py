@@ -3,6 +3,7 @@ import pytest
 from tests.core.invented import LETTER, add, comments, engine_with, store, themes_by_id
 from whisk_core.engine import Engine
 from whisk_schemas.inputs import MAX_TEXT_CHARACTERS, Drop, Remove, Text, Texts, Tick
+from whisk_schemas.settings import make_settings
 
 DAY = 86400.0
 YEAR_2001, YEAR_2099 = 1.0e9, 4.1e9
@@ -125,3 +126,12 @@ def test_a_dropped_stream_keeps_only_its_counters():
         [2],
         6,
     )
+
+
+def test_a_dropped_stream_goes_on_with_a_method_that_groups_in_another_way():
+    engine = engine_with(comments("bus", 5))
+    version = engine.apply(Drop("s")).themes.version
+    pieces = store({}, engine)
+    engine = Engine(make_settings(method="thesis"), pieces)
+    assert add(engine, comments("bins", 5)).assignments.seqs.tolist() == [5, 6, 7, 8, 9]
+    assert Engine(engine.settings, store(pieces, engine)).summary("s").version == version + 1

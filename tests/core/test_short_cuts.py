@@ -128,9 +128,9 @@ def test_a_changed_file_renews_the_kernels_and_tables_that_depend_on_it(tmp_path
     (tmp_path / "outer.py").write_text(
         "from inner import NUMBER, number\nfrom whisk_core.jit import kernel\n"
         "from whisk_core.remembered import remembered\n"
-        "@kernel\ndef doubled():\n    return 2 * number()\n"
+        "@kernel\ndef doubled():\n    return 2 * number()\n@kernel\ndef halved():\n    return NUMBER / 2\n"
         "@remembered('inner')\ndef table():\n    print('built')\n    return [NUMBER]\n"
-        "print(doubled(), table(), len(doubled.stats.cache_hits))\n"
+        "print(doubled(), halved(), table(), len(doubled.stats.cache_hits))\n"
     )
 
     def run(number=None):
@@ -139,4 +139,4 @@ def test_a_changed_file_renews_the_kernels_and_tables_that_depend_on_it(tmp_path
             (tmp_path / "inner.py").write_text(code)
         return subprocess.check_output([sys.executable, "-B", "-c", "import outer"], cwd=tmp_path, text=True)
 
-    assert [run(1), run(), run(25)] == ["built\n2 [1] 0\n", "2 [1] 1\n", "built\n50 [25] 0\n"]
+    assert [run(1), run(), run(25)] == ["built\n2 0.5 [1] 0\n", "2 0.5 [1] 1\n", "built\n50 12.5 [25] 0\n"]

@@ -1,9 +1,12 @@
 import random
 
+import numpy as np
 import pytest
 
 from tests.core.invented import LETTER, SUBJECTS, add, comments, engine_with, members, themes_by_id
 from whisk_core import summarize
+from whisk_core.cluster.context import order_pull
+from whisk_core.text.table import unit
 from whisk_schemas.inputs import Text
 
 STRAYS = ["My cat is called Bo.", "Opera tickets make lovely presents.", "Quantum physics confuses everyone."]
@@ -127,3 +130,28 @@ def test_a_meetings_housekeeping_stays_out_of_the_summary():
     opening = "Welcome to the transport committee on the bus service. I call this meeting on the bus to order."
     turns = [{"text": text, "author": f"Speaker {i % 3}"} for i, text in enumerate([opening, *comments("bus", 20)])]
     assert "1" not in {quote.id for quote in summarize(turns).summary}
+
+
+def test_unknown_words_learn_their_meaning_from_the_company_that_they_keep():
+    """Each subject has jargon of its own, which some texts use with nothing else."""
+    chance, texts = random.Random(0), []
+    for subject in ("bus", "bins", "trees"):
+        jargon = ["".join(chance.choices("qxzjkvw", k=7)) for _ in range(12)]
+        texts += [
+            Text(f"{text} {chance.choice(jargon)}", f"{subject} {i}") for i, text in enumerate(comments(subject, 100))
+        ]
+        texts += [Text(word, f"{subject} jargon {i}") for i, word in enumerate(jargon)]
+    chance.shuffle(texts)
+    themes = themes_by_id(engine_with(texts))
+    homes = {(theme, name.split()[0]) for name, theme in themes.items() if "jargon" not in name and theme >= 0}
+    assert sum((theme, name.split()[0]) in homes for name, theme in themes.items() if "jargon" in name) >= 20
+
+
+def test_order_of_arrival_counts_only_where_it_is_not_random():
+    chance = np.random.default_rng(0)
+    subject = np.repeat(np.arange(4), 240)
+    centres = unit(chance.normal(size=(4, 256)))
+    pointing = unit(centres[subject] + chance.normal(size=(960, 256)) / 8).astype(np.float32)
+    in_turn, shuffled = order_pull(pointing, np.arange(960)), order_pull(pointing, chance.permutation(960))
+    assert ((in_turn @ centres.T).argmax(axis=1) == subject).all()
+    assert np.linalg.norm(shuffled, axis=1).mean() < 0.02 * np.linalg.norm(in_turn, axis=1).mean()

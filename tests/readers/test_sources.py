@@ -122,20 +122,6 @@ def test_a_live_pipe_gives_what_has_arrived(monkeypatch, writes):
             assert next(batches) == [expected]
 
 
-@pytest.mark.timeout(20)
-def test_following_a_file_that_grows_and_is_replaced(tmp_path):
-    path = tmp_path / "log.csv"
-    path.write_text("id,text\n1,a\n")
-    batches = map(words, read([str(path)], ReadOptions(), follow=True))
-    assert next(batches) == ["a"]
-    with path.open("a") as file:
-        file.write("2,b\n")
-    assert next(batches) == ["b"]
-    path.rename(tmp_path / "old")
-    path.write_text("id,text\n3,c\n")
-    assert next(batches) == ["c"]
-
-
 def test_large_files_come_in_batches_with_progress(tmp_path):
     path, sizes = tmp_path / "a.jsonl", []
     path.write_text('{"text": "the bus is late"}\n' * 100_000)

@@ -159,7 +159,7 @@ class Copies:
             for page in np.unique(fresh // _PAGE).tolist()
         }
 
-    def load(self, shelf: Shelf, written: int) -> None:
+    def load(self, shelf: Shelf) -> None:
         self._ring.load(shelf.take_all("sketches", dict[str, Any]))
-        self.written = self._stored = written
+        self._stored = self.written
         self.reindex()

@@ -38,7 +38,6 @@ class Dispatch:
         self._groups = ledger.rows["group"][self._rows]
         self._copies = ledger.rows["copies"][ledger.row_of(self._groups)]
         self._ranks = model.samples.ranks(self._rows, samples["start"])
-        self._main_themes = self._theme_of_slot[model.slots.slots(ledger.rows["point"][self._rows])]
         sampled = np.bincount(self._slots + 1, minlength=len(texts_in_slot) + 1)[self._slots + 1]
         self._weights = np.maximum(np.append(texts_in_slot, 1)[self._slots] / sampled, 1)
         self._fits = np.append(model.fits(theme_of_slot), 0)[self._slots]
@@ -79,14 +78,7 @@ class Dispatch:
 
     def job(self, stream: str, theme: int, version: int, chosen: np.ndarray, rejected: list[Quote]) -> Job:
         model, samples = self._model, self._model.samples.rows
-        columns = (
-            samples["seq"],
-            samples["start"],
-            self._copies,
-            self._weights,
-            self._fits,
-            self._main_themes != theme,
-        )
+        columns = (samples["seq"], samples["start"], self._copies, self._weights, self._fits)
         excerpts = [
             Excerpt(seq, text if text.id == text_id else replace(text, id=text_id), *rest)
             for text, text_id, seq, *rest in zip(

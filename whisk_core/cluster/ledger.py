@@ -87,14 +87,16 @@ class Ledger:
         return int(self._index[probe(self._index, self.rows.room["key"], self.rows.room["gone"], key)]) - 1
 
     def ids(self, rows: np.ndarray) -> list[str]:
-        columns = (self.rows[name][rows].tolist() for name in ("number", "id_start", "id_length", "content"))
-        return [
-            str(number)
-            if number > 0
-            else self._id_bytes[start : start + length].decode("utf-8", "surrogatepass")
-            + (suffix(content) * -number if number else "")
-            for number, start, length, content in zip(*columns, strict=True)
-        ]
+        numbers, starts, lengths = (self.rows[name][rows] for name in ("number", "id_start", "id_length"))
+        if (numbers > 0).all():
+            return list(map(str, numbers.tolist()))
+        found = Ids.gathered(np.frombuffer(self._id_bytes, np.uint8), starts, lengths).listed()
+        for place in np.flatnonzero(numbers).tolist():
+            number = numbers.item(place)
+            found[place] = (
+                str(number) if number > 0 else found[place] + suffix(self.rows["content"].item(rows[place])) * -number
+            )
+        return found
 
     def remove(self, rows: np.ndarray) -> None:
         self.rows["gone"][rows] = True

@@ -216,11 +216,14 @@ class Model:
         self._stored_waiting, self.moved = set(waiting), False
         return values
 
-    def load(self, shelf: Shelf, counters: tuple[int, int, int, int, Pace]) -> None:
+    def resume(self, counters: tuple[int, int, int, int, Pace]) -> None:
         ledger = self.ledger
-        ledger.next_seq, ledger.next_number, ledger.shown, sketches, self.pace = counters
-        ledger.load(shelf)
-        self._copies.load(shelf, sketches)
+        ledger.next_seq, ledger.next_number, ledger.shown, self._copies.written, self.pace = counters
+
+    def load(self, shelf: Shelf, counters: tuple[int, int, int, int, Pace]) -> None:
+        self.resume(counters)
+        self.ledger.load(shelf)
+        self._copies.load(shelf)
         self.samples.load(shelf)
         self.slots.load(*shelf.take("points", tuple[Any, dict[str, Any]]))
         self.frequencies = Frequencies(*shelf.take("words", tuple[Any, Any, int]))

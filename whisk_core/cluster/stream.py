@@ -211,8 +211,11 @@ class Stream:
     def load(cls, shelf: Shelf, settings: Settings) -> "Stream":
         stream = cls(shelf.stream, settings)
         stream.head = head = shelf.take("head", Head)
-        _check_compatible(shelf.stream, head.settings, settings)
-        stream.model.load(shelf, head.counters)
+        if head.dropped:  # only its counters are left, which suit any settings
+            stream.model.resume(head.counters)
+        else:
+            _check_compatible(shelf.stream, head.settings, settings)
+            stream.model.load(shelf, head.counters)
         stream.board, stream.steering, stream.themes = shelf.take("board", tuple[Board, Steering, Themes])
         stream._board_changed = False
         if head.settings != settings:

@@ -8,7 +8,7 @@ import numpy as np
 from whisk_core.text.languages import ENGLISH, LANGUAGES, NEGATION, PARTICLE, UNDECIDED, stemmer
 from whisk_core.text.scan import Scan, scan
 from whisk_core.text.sentences import FROM, SIGNATURE, STOP, TO
-from whisk_core.text.table import embed, unit, vocabulary_of
+from whisk_core.text.table import embed, vocabulary_of
 from whisk_core.text.tokens import END, START, WORD
 from whisk_schemas.stages import Job, Vocabulary
 
@@ -119,17 +119,3 @@ def word_vectors(words: Sequence[str]) -> np.ndarray:
     weights = np.ones(len(scanned.keys), np.float32)
     weights[0] = 0
     return embed(vocabulary_of(scanned), np.ascontiguousarray(scanned.tokens[:, WORD]), scanned.token_ends, weights)
-
-
-def sentence_vectors(analysis: Analysis, word_weights: np.ndarray | None = None) -> np.ndarray:
-    """Each sentence as the normalised sum of its words' vectors, less stop words."""
-    weights = np.ones(len(analysis.words), np.float32) if word_weights is None else word_weights.astype(np.float32)
-    content = ~analysis.stop
-    ends = np.concatenate([[0], np.cumsum(content)])[analysis.token_ends].astype(np.int32)
-    words = analysis.word[content].astype(np.int32)
-    if analysis.vocabulary is not None:
-        return unit(embed(analysis.vocabulary, words, ends, weights))
-    from scipy.sparse import csr_array
-
-    counts = csr_array((weights[words], words, ends), shape=(len(ends) - 1, len(weights)))
-    return unit(counts @ word_vectors(analysis.words))

@@ -24,7 +24,7 @@ class WordVectors:
         _sum_runs(words, begins, ends, self.rows, self.scales, normalised, vectors)
 
 
-def word_vectors(vocabulary: Vocabulary, weights: np.ndarray, table: np.ndarray, scales: np.ndarray) -> WordVectors:
+def sum_words(vocabulary: Vocabulary, weights: np.ndarray, table: np.ndarray, scales: np.ndarray) -> WordVectors:
     """A word of no weight costs nothing."""
     rows = aligned(len(weights), DIMENSIONS, np.int8)
     made = WordVectors(rows, weights.astype(np.float32))

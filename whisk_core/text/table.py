@@ -12,7 +12,7 @@ from whisk_core.jit import bare_kernel
 from whisk_core.remembered import remembered
 from whisk_core.text.characters import DIGIT, EMOJI, FOLD_MASK, HAN, LAST, UPPER, character_table, kind_of, word_keys
 from whisk_core.text.scan import Scan
-from whisk_core.text.sums import DIMENSIONS, WordVectors, word_vectors
+from whisk_core.text.sums import DIMENSIONS, WordVectors, sum_words
 from whisk_schemas.stages import Vocabulary
 
 _SUBWORDS = 32_000
@@ -172,7 +172,7 @@ def embed(vocabulary: Vocabulary, words: np.ndarray, word_ends: np.ndarray, weig
 
 def weigh(vocabulary: Vocabulary, weights: np.ndarray) -> WordVectors:
     table = vector_table()
-    return word_vectors(vocabulary, weights, table.rows, table.scales)
+    return sum_words(vocabulary, weights, table.rows, table.scales)
 
 
 def room_for_rows(keys: np.ndarray) -> Vocabulary:

@@ -50,7 +50,7 @@ class Progress:
     def counted(self, texts: int) -> None:
         self._texts += texts
         if (now := time.monotonic()) >= self._due and self._texts > texts:  # the first batch times only the start-up
-            share = f"{min(self._bytes / self._size, 1):.0%}, " if self._size else ""
+            share = f"{min(self._bytes / self._size, 0.99):.0%}, " if self._size else ""
             line = f"whisk: {share}{self._texts:,} texts read, {self._texts / (now - self._started):,.0f} a second"
             sys.stderr.write(_ERASE_LINE + line if _redraws() else line + "\n")
             sys.stderr.flush()

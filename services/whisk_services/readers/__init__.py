@@ -17,19 +17,14 @@ __all__ = ["ReadOptions", "read", "read_json_lines", "read_mappings", "read_uplo
 
 
 def read(
-    sources: Sequence[str],
-    options: ReadOptions,
-    *,
-    live: bool = False,
-    follow: bool = False,
-    progress: Progress | None = None,
+    sources: Sequence[str], options: ReadOptions, *, live: bool = False, progress: Progress | None = None
 ) -> Iterator[Texts]:
     """Read files, folders and `-`, the standard input.
 
-    `live` gives what has arrived without waiting for a full batch, and `follow` also waits for files to grow.
+    `live` gives what has arrived without waiting for a full batch.
     `progress` is given the size of each block read. Bad rows are in the batches; a bad file raises WhiskError.
     """
-    return Reading(options, live or follow, follow, progress).named(sources)
+    return Reading(options, live, progress).named(sources)
 
 
 def read_upload(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Texts]:

@@ -1,10 +1,8 @@
 """From what a user names (files, folders, a pipe, an archive) to decompressed sources."""
 
 import importlib
-import logging
 import os
 import sys
-import time
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
@@ -14,10 +12,7 @@ from whisk_schemas.errors import WhiskError
 from whisk_services.readers.limits import BLOCK_BYTES, MAX_ARCHIVE_DEPTH, MAX_EXPANSION, check_expansion
 from whisk_services.readers.source import Source
 
-log = logging.getLogger(__name__)
-
 Progress = Callable[[int], None]
-_FOLLOW_POLL_SECONDS = 0.1
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _COMPRESSIONS = {
     (b"\x1f\x8b",): "gzip",
@@ -66,29 +61,12 @@ def input_blocks(*, live: bool, progress: Progress | None) -> Iterator[bytes]:
         yield from file_blocks(file, live=live, progress=progress)
 
 
-def path_blocks(path: Path, *, live: bool, follow: bool, progress: Progress | None) -> Iterator[bytes]:
-    """With `follow` this never ends, and starts again when the file is replaced or cut short."""
+def path_blocks(path: Path, *, live: bool, progress: Progress | None) -> Iterator[bytes]:
     try:
-        while True:
-            with path.open("rb") as file:
-                yield from file_blocks(file, live=live, progress=progress)
-                if not follow or not path.is_file():
-                    return
-                while not _is_replaced(path, file):
-                    time.sleep(_FOLLOW_POLL_SECONDS)
-                    yield from file_blocks(file, live=True, progress=progress)
-                yield from file_blocks(file, live=True, progress=progress)
-            log.info("%s was replaced or cut short; reading it from its start", path)
+        with path.open("rb") as file:
+            yield from file_blocks(file, live=live, progress=progress)
     except OSError as error:
         raise WhiskError(f"{path}: {error.strerror or error}") from error
-
-
-def _is_replaced(path: Path, file: IO[bytes]) -> bool:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return False
-    return status.st_ino != os.fstat(file.fileno()).st_ino or status.st_size < file.tell()
 
 
 class Expansion:

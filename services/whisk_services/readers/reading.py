@@ -1,8 +1,6 @@
 """One pass over a user's inputs: each is opened, unpacked and handed to the reader of its format."""
 
 import logging
-import queue
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +25,6 @@ log = logging.getLogger(__name__)
 class Reading:
     options: ReadOptions
     live: bool = False
-    follow: bool = False
     progress: Progress | None = None
     _ids: dict[str, IdCheck] = field(default_factory=lambda: defaultdict(IdCheck))
 
@@ -35,12 +32,8 @@ class Reading:
         for name in names:
             if name != "-" and not Path(name).exists():
                 raise WhiskError(f"{name}: no such file or folder")
-        readers = [self._named(name, several=len(names) > 1) for name in names]
-        if self.follow and len(readers) > 1:
-            yield from _interleaved(readers)
-        else:
-            batches = chain.from_iterable(readers)
-            yield from batches if self.live else gathered(batches)
+        batches = chain.from_iterable([self._named(name, several=len(names) > 1) for name in names])
+        yield from batches if self.live else gathered(batches)
 
     def input(
         self, name: str, blocks: Callable[..., Iterator[bytes]], path: Path | None = None, *, several: bool = False
@@ -62,12 +55,10 @@ class Reading:
             return self.input("standard input", partial(opening.input_blocks, live=self.live))
         if not Path(name).is_dir():
             return self._file(Path(name), several)
-        if self.follow:
-            raise WhiskError(f"{name}: a folder cannot be followed; name the files in it")
         return _members(name, (self._file(path, several=True) for path in opening.files_in(Path(name))))
 
     def _file(self, path: Path, several: bool) -> Iterator[Texts]:
-        blocks = partial(opening.path_blocks, path, live=self.live, follow=self.follow)
+        blocks = partial(opening.path_blocks, path, live=self.live)
         return self.input(str(path), blocks, path if path.is_file() else None, several=several)
 
     def _source(self, source: Source, expansion: Expansion, several: bool, depth: int) -> Iterator[Texts]:
@@ -107,24 +98,3 @@ def _members(name: str, members: Iterable[Iterator[Texts]]) -> Iterator[Texts]:
             log.warning("Passing over %s", error)
     if not found:
         raise NothingToReadError(f"{name}: holds no file that whisk can read")
-
-
-def _interleaved(readers: list[Iterator[Texts]]) -> Iterator[Texts]:
-    """Batches from inputs that may never end, as they come."""
-    arrivals: queue.Queue[Texts | Exception | None] = queue.Queue(maxsize=4)
-
-    def pump(reader: Iterator[Texts]) -> None:
-        try:
-            for batch in reader:
-                arrivals.put(batch)
-            arrivals.put(None)
-        except Exception as error:
-            arrivals.put(error)
-
-    for reader in readers:
-        threading.Thread(target=pump, args=(reader,), daemon=True).start()
-    for _ in readers:
-        while (arrival := arrivals.get()) is not None:
-            if isinstance(arrival, Exception):
-                raise arrival
-            yield arrival
