@@ -22,8 +22,9 @@ _JOIN_GAIN = 0.004
 _UPHEAVAL = 0.015  # the price of moving every text to another theme
 _JOINABLE = 0.3  # cosine below which two themes are different subjects
 _MOST_TO_JOIN = 48
-_ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject (in a large stream, the last),
+_ONE_SUBJECT = (0.35, 0.42, 0.5, 0.6)  # cosines at which themes might be one subject,
 _OTHER_SUBJECT = 0.6  # if all other pairs are under this share of it
+_FEW_POINTS = 400
 _SURGING_SUBJECT = 400  # texts up to which a known theme may outgrow the others and stay whole
 _MAIN_SUBJECT, _SMALL_SUBJECT = 0.7, 24  # a share, and a number of texts
 
@@ -76,7 +77,9 @@ def join_subjects(sums: np.ndarray, masses: np.ndarray, labels: np.ndarray, befo
     """
     centres = unit(group_sums(sums, np.ones(len(sums), np.float32), labels))
     cosines, sizable = centres @ centres.T, np.bincount(labels, masses) >= 3
-    for alike in _ONE_SUBJECT if masses.sum() <= _SURGING_SUBJECT else _ONE_SUBJECT[-1:]:
+    # Many varied texts bear out their themes. A few, or ones so alike that they share points, split on mere wording.
+    varied = len(masses) > _FEW_POINTS and (masses.sum() < 1.5 * len(masses) or len(masses) > 4 * _FEW_POINTS)
+    for alike in _ONE_SUBJECT[-1:] if varied else _ONE_SUBJECT:
         subjects = np.arange(len(centres))
         connect(*map(np.ascontiguousarray, np.nonzero(cosines >= alike)), subjects)
         apart = cosines[np.ix_(sizable, sizable)][subjects[sizable, None] != subjects[sizable]]
