@@ -138,7 +138,7 @@ def test_a_search_ignores_case_and_takes_signs_literally(server, stream):
     expected = [row["id"] for row in comments() if "rubbish" in row["text"].lower() and "week" in row["text"]]
     assert [text["id"] for text in all_texts(server, stream, "search=WEEK+Rubbish")] == expected[::-1]
     assert len(all_texts(server, stream, "search=e")) == 61
-    for words in ("straße", '"öde"', "%", "*"):
+    for words in ("straße", "strasse", "KAPUTT", '"öde"', "%", "*"):
         assert [text["id"] for text in all_texts(server, stream, f"search={quote(words)}")] == ["odd"]
     assert all_texts(server, stream, "search=north") == []
     assert all_texts(server, stream, f"search=rubbish&theme={theme_of(server.summary(stream), 'trees')['id']}") == []

@@ -35,12 +35,9 @@ class KafkaBackend:
 
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service = service
-        self._settings = settings
+        self.settings = settings
         self._producer = new_producer(service.connection, **_PATIENCE)
         self._senders = ThreadPoolExecutor(8, "whisk-send")
-
-    def settings(self, stream: str) -> Settings:
-        return self._settings
 
     def problem(self) -> str | None:
         return self._service.monitor.problem()

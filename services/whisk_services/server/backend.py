@@ -56,8 +56,9 @@ class Backend(Protocol):
     def immediate(self) -> bool:
         """Whether a change is in the store when its call returns (200), or only durably queued (202)."""
 
-    def settings(self, stream: str) -> Settings:
-        """The settings behind the stream's summary, for queries and breakdowns."""
+    @property
+    def settings(self) -> Settings:
+        """The settings behind the summaries, for queries and breakdowns."""
 
     async def add(self, batches: Sequence[Texts]) -> Added:
         """Return once the texts are durable. The batches are of one stream, and their rejections count too."""

@@ -53,7 +53,7 @@ class Embedded:
     immediate = True
 
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._store = store
         self._journal = Journal(store, settings)
         self._preprocessors = ThreadPoolExecutor(2, "whisk-preprocess")
@@ -72,9 +72,6 @@ class Embedded:
         self._preprocessors.shutdown(cancel_futures=True)
         self._requests.put(None)
         self._thread.join()
-
-    def settings(self, stream: str) -> Settings:
-        return self._settings
 
     def problem(self) -> str | None:
         if not self._thread.is_alive():
@@ -98,7 +95,7 @@ class Embedded:
 
     def _prepare(self, batches: Sequence[Texts]) -> list[Prepared]:
         with metrics.STAGE_SECONDS.labels("preprocessor").time():
-            return [preprocess(batch, self._settings) for batch in batches]
+            return [preprocess(batch, self.settings) for batch in batches]
 
     async def change(self, record: Remove | Drop | Steer) -> None:
         await self._submit(Request(record.stream, [record], time.monotonic()))
@@ -142,7 +139,7 @@ class Embedded:
 
     def _commit_requests(self, group: list[Request]) -> None:
         try:
-            bundled = bundles(group, self._settings)
+            bundled = bundles(group, self.settings)
             answers, ticked = self._journal.commit([bundle.changes for bundle in bundled], [])
         except Exception as error:
             if len(group) > 1 and not isinstance(error, StorageError):  # Fail only the request that is at fault.

@@ -27,7 +27,7 @@ from whisk_services.store.layout import LAST_SEQ
 
 LISTED_FIELDS = 200
 FIELD_SAMPLE = 1000
-SEARCH_BATCH = 512
+SEARCH_BATCH = 2048
 EXPORTS = {
     "text": ("text/plain", "txt"),
     "json": ("application/json", "json"),
@@ -72,7 +72,7 @@ class Views:
         if switch(request, "fresh", True):
             await self._backend.settle(stream)
         summary = await self._store.ask(lambda reader: reader.summary(stream))
-        fields = [field for field in asked or self._backend.settings(stream).quote_options.by if field]
+        fields = [field for field in asked or self._backend.settings.quote_options.by if field]
         return await self._scan(lambda: self._refine(stream, query, fields)) if query or fields else summary
 
     def _refine(self, stream: str, query: str, fields: Sequence[str]) -> Summary:
@@ -81,7 +81,7 @@ class Views:
         if not query:
             return summary
         excerpts = ((Excerpt(seq, source), theme) for seq, source, theme in snapshot)
-        return answer(summary, query, excerpts, self._backend.settings(stream), snapshot.rejected_quotes)
+        return answer(summary, query, excerpts, self._backend.settings, snapshot.rejected_quotes)
 
     async def export(self, request: web.Request) -> web.Response:
         format = request.query.get("format", "json")

@@ -2,7 +2,7 @@
 
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import msgspec
 
@@ -19,14 +19,17 @@ class TextBlocks:
         self._db = db
         self._base = base
 
-    def lines(self, seqs: list[int]) -> Iterator[tuple[int, bytes]]:
-        """The kept ones of these rising seqs, each with its JSON."""
-        for _, block, covered in self._covering(seqs):
-            yield from ((seq, block[seq]) for seq in covered if seq in block)
+    def lines(self, seqs: list[int], worth_reading: Callable[[bytes], bool] = bool) -> Iterator[tuple[int, bytes]]:
+        """The kept ones of these rising seqs, each with its JSON, from the blocks whose content is worth reading."""
+        for _, content, covered in self._covering(seqs):
+            if worth_reading(content):
+                block = _by_seq(content)
+                yield from ((seq, block[seq]) for seq in covered if seq in block)
 
     def change(self, lines: Mapping[int, bytes | None]) -> None:
         """Put JSON under seqs. None removes."""
-        for key, block, covered in self._covering(sorted(lines)):
+        for key, content, covered in self._covering(sorted(lines)):
+            block = _by_seq(content)
             for seq in covered:
                 if (line := lines[seq]) is None:
                     block.pop(seq, None)
@@ -35,8 +38,8 @@ class TextBlocks:
             self._db.execute("DELETE FROM text_blocks WHERE key = ?", (key,))
             self._db.executemany("INSERT INTO text_blocks VALUES (?, ?)", self._rows(block))
 
-    def _covering(self, seqs: list[int]) -> Iterator[tuple[int | None, dict[int, bytes], list[int]]]:
-        """Each block that covers some of these rising seqs: its key, its lines and those seqs."""
+    def _covering(self, seqs: list[int]) -> Iterator[tuple[int | None, bytes, list[int]]]:
+        """Each block that covers some of these rising seqs: its key, its content and those seqs."""
         start, end_key = 0, self._base + LAST_SEQ
         while start < len(seqs):
             key, blob, following = self._db.execute(
@@ -46,8 +49,7 @@ class TextBlocks:
                 (self._base, self._base + seqs[start], end_key),
             ).fetchone()
             end = bisect_left(seqs, (following or end_key) - self._base, start + 1)
-            listed, *lines = unseal(blob).split(b"\n") if blob else [b"[]"]
-            yield key, dict(zip(msgspec.json.decode(listed), lines, strict=True)), seqs[start:end]
+            yield key, unseal(blob) if blob else b"[]", seqs[start:end]
             start = end
 
     def _rows(self, block: dict[int, bytes]) -> Iterator[tuple[int, bytes]]:
@@ -64,3 +66,8 @@ class TextBlocks:
 
     def _row(self, block: dict[int, bytes], seqs: list[int]) -> tuple[int, bytes]:
         return self._base + seqs[0], seal(b"\n".join([msgspec.json.encode(seqs), *map(block.__getitem__, seqs)]))
+
+
+def _by_seq(content: bytes) -> dict[int, bytes]:
+    listed, *lines = content.split(b"\n")
+    return dict(zip(msgspec.json.decode(listed), lines, strict=True))

@@ -25,7 +25,8 @@ class Cells:
 
     def seqs(self, chosen: np.ndarray) -> np.ndarray:
         places = np.flatnonzero(chosen)
-        return self.chunks[places // CHUNK] * CHUNK + places % CHUNK
+        skipped = (self.chunks - np.arange(len(self.chunks))) * CHUNK
+        return places + np.repeat(skipped, np.diff(np.searchsorted(places, np.arange(len(skipped) + 1) * CHUNK)))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -136,12 +137,22 @@ class Reader:
         """Those of these texts that hold every one of `words`, in upper or lower case, oldest first."""
         words = [word.casefold() for word in words]
         longest_in_json = msgspec.json.encode(max(words, key=len)).decode()[1:-1]
+        blocks = TextBlocks(self._db, self._base(stream))
         return [
             seq
-            for seq, line in TextBlocks(self._db, self._base(stream)).lines(np.sort(seqs).tolist())
+            for seq, line in blocks.lines(np.sort(seqs).tolist(), partial(_holds, longest_in_json))
             if longest_in_json in line.decode().casefold()
             and all(map(_decode_text(line).text.casefold().__contains__, words))
         ]
+
+
+def _holds(word: str, content: bytes) -> bool:
+    """Whether the case-folded content holds `word`. Folding ASCII is quick, and often the rest cannot matter."""
+    codes = np.frombuffer(content, np.uint8)
+    beyond_ascii = codes[codes > 127].tobytes().decode().casefold()
+    if any(letter in beyond_ascii for letter in word):
+        return word in content.decode().casefold()
+    return word.encode() in content.lower()
 
 
 def no_text(stream: str, text_id: str) -> NotFoundError:
