@@ -1,7 +1,7 @@
 """Python values as texts: strings, mappings, `Text` records, data frame columns and data frames."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
 from itertools import repeat
 from typing import Any
@@ -10,8 +10,6 @@ from msgspec.structs import replace
 
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.inputs import Rejection, Text
-
-_OWN_FIELDS = frozenset(("text", "id", "author", "time", "score", "parent"))
 
 
 def as_texts(values: Any, ids: Iterable[Any] | None = None) -> Iterator[Text | Rejection]:
@@ -40,21 +38,25 @@ def as_texts(values: Any, ids: Iterable[Any] | None = None) -> Iterator[Text | R
 
 
 def _text(value: Any) -> Text:
-    if isinstance(value, Text):
-        return value
-    if not isinstance(value, Mapping):
-        return Text(_words(value))
+    if type(value) is not dict and not isinstance(value, Mapping):
+        return value if isinstance(value, Text) else Text(_words(value))
     if "text" not in value:
         raise ValueError(f"it has no field 'text', only {list(value)}")
-    meta = {str(name): _scalar(each) for name, each in value.items() if name not in _OWN_FIELDS and not _missing(each)}
-    score = value.get("score")
-    return Text(
-        *(_words(value["text"]), _name(value.get("id")), _name(value.get("author")), _seconds(value.get("time"))),
-        *(None if _missing(score) else float(score), _name(value.get("parent")), meta or None),  # type: ignore[arg-type]
-    )
+    text, meta = Text(""), {}
+    for name, each in value.items():
+        if type(each) is not str and _missing(each):
+            continue
+        if convert := _OWN_FIELDS.get(name):
+            setattr(text, name, convert(each))
+        else:
+            meta[str(name)] = each if type(each) is str else _scalar(each)
+    text.meta = meta or None
+    return text
 
 
 def _words(value: Any) -> str:
+    if type(value) is str and value.isascii():
+        return value
     if _missing(value):
         return ""
     if not isinstance(value, str):
@@ -87,17 +89,29 @@ def _scalar(value: Any) -> Any:
 
 
 def _name(value: Any) -> str | None:
+    if type(value) is str:
+        return value
     if _missing(value):
         return None
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _seconds(value: Any) -> float | None:
+def _seconds(value: Any) -> float:
     """Unix seconds from a number, a date or ISO 8601. A time with no zone is UTC."""
-    if _missing(value):
-        return None
+    if type(value) in (int, float):
+        return float(value)
     if isinstance(value, str) or (isinstance(value, date) and not isinstance(value, datetime)):
         value = datetime.fromisoformat(str(value))
     if isinstance(value, datetime):
         return (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
     return float(value)
+
+
+_OWN_FIELDS: dict[str, Callable[[Any], Any]] = {
+    "text": _words,
+    "id": _name,
+    "author": _name,
+    "time": _seconds,
+    "score": float,
+    "parent": _name,
+}
