@@ -68,7 +68,7 @@ def test_topics_made_beforehand_are_used(pipeline):
     with closing(connect(pipeline.connection)) as admin:
         admin.create_topics({pipeline.connection.named("batches"): {"num_partitions": 3}}, wait_for_metadata=True)
     topics = ensure_topics(pipeline.connection, 1, 1)
-    assert topics.keys() == SETTINGS.keys()
+    assert topics.keys() == SETTINGS.keys() - {"followed"}
     assert {kind for kind, topic in topics.items() if topic.partitions == 3} == {"batches", "clusterer-state"}
 
 

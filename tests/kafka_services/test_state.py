@@ -7,7 +7,8 @@ from contextlib import closing
 
 from tests.kafka_services.comments import comments
 from tests.kafka_services.rig import wait_for
-from whisk_schemas.inputs import Texts
+from whisk_schemas.inputs import Texts, Tick
+from whisk_services.clusterer.backlog import Backlog
 from whisk_services.kafka.clients import connect, new_producer
 from whisk_services.kafka.records import Sender
 from whisk_services.kafka.state_log import StateLog
@@ -77,3 +78,37 @@ def test_a_stream_whose_tick_fails_holds_up_no_other_and_loses_nothing(pipeline)
     assert faulty.metric("whisk_failed_ticks_total") == 1 and faulty.stop() == 0
     pipeline.start("clusterer")
     wait_for(lambda: placed() == {neighbour: 20, "unlucky": 30}, pipeline.logs)
+
+
+SLOW_TICKS = """
+import time
+from whisk_core.cluster.stream import Stream
+from whisk_services.cli.main import main
+tick = Stream.tick
+Stream.tick = lambda stream, now: time.sleep(0.4) or tick(stream, now)
+main(["run", "clusterer", "--tick-interval", "0"])
+"""
+
+
+def test_a_long_run_of_ticks_is_committed_in_turns(pipeline):
+    partition_of = pipeline.topics["batches"].partition_of
+    names = [name for name in map(str, range(100)) if partition_of(name) == 0][:8]
+    pipeline.send(*(Texts(name, comments(5)) for name in names), *map(Tick, names))
+    pipeline.start("preprocessor")
+    wait_for(lambda: len(pipeline.read("batches")) == 16, pipeline.logs)
+    pipeline.spawn("slow", sys.executable, "-c", SLOW_TICKS)
+    wait_for(lambda: len(pipeline.read("assignments")) >= 8, pipeline.logs)
+    assert sorted(each["stream"] for each in pipeline.read_json("assignments")) == sorted(names)
+    positions = [message for message in pipeline.read("clusterer-state") if b"kafka/position" in message.key]
+    assert len(positions) >= 3
+
+
+def test_a_flood_is_a_backlog_that_soon_ends_and_a_trickle_is_none():
+    backlog = Backlog()
+    backlog.took(200, waited=0)
+    assert not backlog
+    backlog.took(10_000_000, waited=0)
+    assert backlog
+    wait_for(lambda: not backlog, "the backlog to end", seconds=2)
+    backlog.took(1, waited=60)
+    assert backlog

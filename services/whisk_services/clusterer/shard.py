@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from whisk_core.cluster.clusterer import Clusterer
@@ -12,6 +13,7 @@ from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Job, Prepared
 from whisk_schemas.transport import Batch, Change, Counted
 from whisk_services.clusterer import marks
+from whisk_services.clusterer.backlog import Backlog
 from whisk_services.clusterer.outputs import change_of, placements_of
 from whisk_services.kafka.monitor import FAILED_TICKS
 from whisk_services.kafka.records import Sender, since_of
@@ -25,23 +27,28 @@ log = logging.getLogger(__name__)
 STAGE = "clusterer"
 ROUND_SECONDS = 0.25  # with many streams to tick, input waits no longer than this
 REST_SECONDS = 120
-BEHIND_SECONDS = 1.5  # texts that took this long to get here mean a backlog...
-BEHIND_FACTOR = 10  # ...and ticks, with the quoting that follows, then come this much less often
+BACKLOG_FACTOR = 10  # ticks come this much less often during a backlog
+
+
+@dataclass(frozen=True)
+class Worker:
+    """What a worker's shards share, and what outlives them."""
+
+    settings: Settings
+    tick_seconds: float
+    backlog: Backlog = field(default_factory=Backlog)
+    resting: dict[str, float] = field(default_factory=dict)  # when each stream whose tick failed may have another
 
 
 class ClustererShard:
-    def __init__(
-        self, settings: Settings, tick_seconds: float, pieces: Mapping[Key, bytes], resting: dict[str, float]
-    ) -> None:
-        """`resting` outlives the shard. It says when each stream whose tick failed may have another."""
-        self._resting = resting
-        self._settings = settings
-        self._tick_seconds = tick_seconds
+    def __init__(self, worker: Worker, pieces: Mapping[Key, bytes]) -> None:
+        self._worker = worker
         self._marks = marks.Marks(pieces)
-        self._clusterer = Clusterer(settings, {key: value for key, value in pieces.items() if key[1] != marks.PIECE})
+        own = {key: value for key, value in pieces.items() if key[1] != marks.PIECE}
+        self._clusterer = Clusterer(worker.settings, own)
         self._waiting = dict.fromkeys(self._clusterer.stale(), time.time())  # by stream: when its oldest news came
         self._round: list[str] = []
-        self._round_ended = self._last_behind = 0.0
+        self._round_ended = self._idle_until = 0.0
         self._changes: list[Change] = []
         self._placements: list[tuple[str, bytes]] = []
         self._counted: list[tuple[Counted, float]] = []
@@ -49,12 +56,12 @@ class ClustererShard:
         self._refused: list[tuple[str, str, Any]] = []
 
     def take(self, batch: Batch, message: Any) -> None:
-        record = self._marks.unseen(batch, self._settings)
+        record = self._marks.unseen(batch, self._worker.settings)
         if record is None:
             return
         since = since_of(message)
-        if time.time() - since > BEHIND_SECONDS:
-            self._last_behind = time.monotonic()
+        if not self._waiting:
+            self._idle_until = time.monotonic()
         self._waiting.setdefault(batch.stream, since)
         try:
             self._tick(record) if isinstance(record, Tick) else self._apply(record)
@@ -62,9 +69,10 @@ class ClustererShard:
             if not isinstance(record, Steer):  # Refused steering alone is known to have changed nothing.
                 raise
             self._refused.append((batch.stream, str(error), message))
+        self._worker.backlog.took(len(record.batch.texts) if isinstance(record, Prepared) else 0, time.time() - since)
 
     def has_news(self) -> bool:
-        if self._tick_seconds and self._waiting and not self._round and self._round_is_due():
+        if self._worker.tick_seconds and self._waiting and not self._round and self._round_is_due():
             self._round = list(self._waiting)[::-1]
         started = time.monotonic()
         while self._round and time.monotonic() < started + ROUND_SECONDS:
@@ -73,19 +81,20 @@ class ClustererShard:
         return bool(self._counted)
 
     def _round_is_due(self) -> bool:
-        now = time.monotonic()
-        behind = now - self._last_behind < self._tick_seconds
-        return now - self._round_ended >= self._tick_seconds * (BEHIND_FACTOR if behind else 1)
+        now, pause = time.monotonic(), self._worker.tick_seconds
+        if self._worker.backlog:
+            return now - max(self._round_ended, self._idle_until) >= BACKLOG_FACTOR * pause
+        return now - self._round_ended >= pause
 
     def _tick(self, tick: Tick) -> None:
         """A stream whose tick fails must not hold up the others. Its texts are still counted, and show later."""
-        if time.monotonic() < self._resting.get(tick.stream, 0):
+        if time.monotonic() < self._worker.resting.get(tick.stream, 0):
             return
         try:
             self._apply(tick)
         except BaseException as error:  # A panic in a native library is no Exception.
             log.exception("%s: could not update %r; trying again in %d s", STAGE, tick.stream, REST_SECONDS)
-            self._resting[tick.stream] = time.monotonic() + REST_SECONDS
+            self._worker.resting[tick.stream] = time.monotonic() + REST_SECONDS
             FAILED_TICKS.inc()
             raise SpoiltShardError(tick.stream) from error
 

@@ -88,7 +88,8 @@ def new_producer(connection: Connection, **settings: Any) -> KafkaProducer:
     defaults = {
         "allow_auto_create_topics": False,
         "metrics_enabled": False,
-        "batch_size": 131_072,
+        "batch_size": 262_144,
+        "linger_ms": 200,  # Every sender flushes, and until then small records share requests.
         "retry_backoff_ms": 20,
     }
     return KafkaProducer(**_shared(connection) | defaults | settings)

@@ -36,6 +36,7 @@ from whisk_services.metrics import STATE_BYTES
 log = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 2  # the longest that input with nothing to show waits for its commit
+TURN_SECONDS = 1  # one poll may hold thousands of ticks, and a worker that polls too seldom loses its partitions
 _POLL_MS = 50
 _POSITION: Key = ("", "kafka/position")
 
@@ -103,9 +104,13 @@ class _Owner:
             log.error("%s: %d records expired before they were read", self, first - position.offset)
         return max(position.offset, first)
 
-    def take(self, messages: Iterable[Any], reader: Reader, record_type: Any) -> None:
+    def take(self, consumer: KafkaConsumer, messages: Iterable[Any], reader: Reader, record_type: Any) -> None:
         assert self._shard
+        turn_ends = time.monotonic() + TURN_SECONDS
         for message in messages:
+            if time.monotonic() > turn_ends:
+                consumer.seek(self._partition, message.offset)
+                return
             try:
                 record = reader.read(message, record_type)
             except FormatError as error:
@@ -191,7 +196,7 @@ def run_shards(service: Service, kind: str, record_type: Any, restore: Restore) 
             for partition in sorted(consumer.assignment()):
                 try:
                     if owner := owners.get(partition):
-                        owner.take(polled.get(partition, ()), reader, record_type)
+                        owner.take(consumer, polled.get(partition, ()), reader, record_type)
                         owner.commit_if_due(consumer, leaving=leaving)
                     elif not leaving:  # What was polled for it came from the wrong place, and is read again.
                         owners[partition] = owner = _Owner(service, kind, partition)

@@ -23,6 +23,7 @@ STAGE = "publisher"
 # Counts wait this long for the quotes of the same tick. After that they go out with the quotes at hand.
 FRESH_QUOTES_SECONDS = 0.5
 FIRST_QUOTES_SECONDS = 20  # while most texts are in themes with no quotes or label at all; a cold worker is slow
+LATE_QUOTES_SECONDS = 3  # once the counts are out, quotes wait for each other
 _THEMES, _PUBLICATION = "themes", "publication"  # names of pieces; a theme's candidates go by its id
 
 
@@ -40,6 +41,8 @@ class _Stream:
         found = self.candidates
         if all(theme in found and found[theme].version >= each.job for theme, each in self.quoted().items()):
             return True
+        if self.ingested is None and not self.publication.events:
+            return waited >= LATE_QUOTES_SECONDS
         bare = sum(each.count for theme, each in self.quoted().items() if theme not in found)
         return waited >= (FIRST_QUOTES_SECONDS if 2 * bare > self.themes.counts.received else FRESH_QUOTES_SECONDS)
 
