@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from whisk_schemas.errors import WhiskError
+from whisk_services.allocator import reuse_freed_memory
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.cli.kafka_flags import add_connection_flags, add_service_flags, connection_from
 from whisk_services.readers import read
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
     from whisk_services.kafka.records import Sender
     from whisk_services.kafka.topics import FOLLOWED, PARTS, TEXTS, ensure_topics
 
+    reuse_freed_memory()
     live = args.follow or "-" in args.files
     monitor = Monitor(connection, STAGE)
     if live or args.metrics_port is not None:

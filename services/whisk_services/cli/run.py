@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from whisk_schemas.errors import WhiskError
 from whisk_services.allocator import reuse_freed_memory
-from whisk_services.cli.flags import add_settings, settings_from
+from whisk_services.cli.flags import add_settings, check_graph_settings, settings_from
 from whisk_services.cli.kafka_flags import add_connection_flags, add_service_flags, connection_from
 from whisk_services.kafka.supervisor import supervise
 from whisk_services.readers.column_names import ROLES
@@ -49,13 +49,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", type=Path, default=Path("whisk-data"), metavar="DIR", help="for its texts (default: whisk-data)"
     )
     publisher.add_argument("--no-api", action="store_true", help="only write the topics: no page, API or data folder")
-    add_access_flags(publisher)  # type: ignore[arg-type]
+    add_access_flags(publisher)
     add_settings(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     connection = connection_from(args)
-    settings_from(args)
+    check_graph_settings(settings_from(args))
     if not args.tick_interval >= 0:
         raise WhiskError("--tick-interval must be 0 or more")
     if args.stage == "all":

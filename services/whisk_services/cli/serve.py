@@ -11,7 +11,8 @@ from pathlib import Path
 from whisk_schemas import wire
 from whisk_schemas.errors import WhiskError
 from whisk_schemas.settings import Settings
-from whisk_services.cli.flags import add_settings, settings_from
+from whisk_services.allocator import reuse_freed_memory
+from whisk_services.cli.flags import add_settings, check_graph_settings, settings_from
 from whisk_services.server.access import Access, access_from, add_access_flags
 from whisk_services.server.backend import Backend
 from whisk_services.server.limits import Limits
@@ -40,13 +41,17 @@ def run(args: argparse.Namespace) -> None:
         raise WhiskError("--max-streams and --max-subscribers must be at least 1")
     limits = Limits(streams=args.max_streams, subscribers=args.max_subscribers)
     _allow_open_files(limits.subscribers + 1024)
+    reuse_freed_memory()
     sys.setswitchinterval(0.0005)  # An answer takes the interpreter's lock many times, and a tick holds it for long.
     with Store(args.data) as store:
         from whisk_services.server.embedded import Embedded, rehearse
 
         with store.read() as reader:
             remembered = None if args.forget_settings else reader.mark(SETTINGS_MARK)
-        settings = settings_from(args, wire.decode(remembered, Settings) if remembered else Settings())
+        before = wire.decode(remembered, Settings) if remembered else Settings()
+        settings = settings_from(args, before)
+        if settings.graph_options != before.graph_options:
+            check_graph_settings(settings)
         backend = Embedded(store, settings)  # Refuses settings that do not fit the stored streams.
         if wire.encode(settings) != remembered:
             if settings.encoder or settings.method != Settings().method:

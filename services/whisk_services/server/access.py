@@ -31,9 +31,9 @@ class Access:
             raise WhiskError("a token needs 12 or more letters, digits or -._~+/= signs; try `openssl rand -hex 16`")
 
 
-def add_access_flags(parser: argparse.ArgumentParser, port: int = Access.port) -> None:
+def add_access_flags(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--host", default=Access.host, help="the address to listen on; any but loopback needs a token")
-    parser.add_argument("--port", type=int, default=port, help=f"0 picks a free one (default: {port})")
+    parser.add_argument("--port", type=int, default=Access.port, help=f"0 picks a free one (default: {Access.port})")
     parser.add_argument("--token", help="a secret that every request must carry; best given as WHISK_TOKEN")
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from whisk_services.server.backend import BusyError
 
 MEGABYTE = 1 << 20
-MAX_STREAM_CHARACTERS = 200
 MAX_QUERY_CHARACTERS = 1000
 MAX_SEARCH_WORDS = 20
 MAX_BREAKDOWNS = 8

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from whisk_schemas.errors import WhiskError
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.readers import ReadOptions
-from whisk_services.server.limits import MAX_STREAM_CHARACTERS
+from whisk_services.readers.limits import MAX_STREAM_CHARACTERS
 
 
 def stream_of(request: web.Request) -> str:
