@@ -32,8 +32,8 @@ def test_unrelated_texts_make_no_theme():
 
 
 def test_leftovers_are_counted_by_reason():
-    summary = summarize([*comments("bus", 5), STRAYS[0], "Yep.", " ", "?!", "[deleted]"])
-    assert (counts(summary), summary.counts.unthemed, summary.counts.empty) == ([5], 2, 3)
+    summary = summarize([*comments("bus", 5), STRAYS[0], "Yep.", *["Right, sir."] * 3, " ", "?!", "[deleted]"])
+    assert (counts(summary), summary.counts.unthemed, summary.counts.empty) == ([5], 5, 3)
 
 
 @pytest.mark.parametrize("text", ["Keep the night bus.", "STOP CLOSING OUR LIBRARY", "الحافلة 12 متأخرة دائما"])

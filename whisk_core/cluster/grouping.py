@@ -18,8 +18,8 @@ _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities 
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
 _FEWEST_FOR_CONTEXT = 50  # points
 _MOVING_SHARE, _MOVING_TEXTS = 0.025, 40
-# A point with under this share of the usual fit, within these bounds, is unthemed.
-_STRAY_SHARE, _STRAY = 0.33, (0.1, 0.18)
+_STRAY = 0.18  # a point that fits its theme less is unthemed,
+_FIT_IN_CONTEXT = 0.22  # unless it fits this well once it is drawn to its context
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # texts needed to leave a theme: times the smallest theme, and at most
 
 
@@ -75,7 +75,7 @@ def regroup(points: Points, evidence: Evidence, pace: Pace, wanted: int | None) 
     if pace.since_regroup >= _REGROUP_GROWTH * distinct:
         drawn = in_context(by_slot, background)[order] if len(order) >= _FEWEST_FOR_CONTEXT else directions
         labels = _partition(Graph(drawn, masses), sums, labels, distinct, pace, wanted)
-        vouched = fits(drawn, masses, labels) >= _STRAY[1]
+        vouched = fits(drawn, masses, labels) >= _FIT_IN_CONTEXT
     restore = np.argsort(order)
 
     def dissolve_unsupported() -> None:
@@ -84,14 +84,13 @@ def regroup(points: Points, evidence: Evidence, pace: Pace, wanted: int | None) 
     dissolve_unsupported()
     # Who asks for a few themes wants them to be broad, so then no point is too far from its own.
     fit = np.where(labels >= 0, 1, -1).astype(np.float32) if wanted else fits(directions, masses, labels)
-    stray = float(np.clip(_STRAY_SHARE * np.median(fit), *_STRAY))
     # The context may place a point that its own words do not. Until it is asked again, its word stands.
-    fit[vouched & (labels >= 0) & (fit < stray)] = stray + 1e-6
-    _adopt(directions, masses, labels, fit, stray)
-    labels[fit < (stray if wanted != 1 else -1)] = UNTHEMED
+    fit[vouched & (labels >= 0) & (fit < _STRAY)] = _STRAY + 1e-6
+    _adopt(directions, masses, labels, fit)
+    labels[fit < (_STRAY if wanted != 1 else -1)] = UNTHEMED
     if not wanted:
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
-        share = np.where(fit < stray, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
+        share = np.where(fit < _STRAY, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
         split_off(Standing(sums, directions, masses, fit, share, (before < 0) & (before.max() >= 0)), labels)
     dissolve_unsupported()
     return labels[restore]
@@ -126,9 +125,9 @@ def _gradually(before: np.ndarray, labels: np.ndarray, masses: np.ndarray) -> np
     return target
 
 
-def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: np.ndarray, stray: float) -> None:
+def _adopt(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray, fit: np.ndarray) -> None:
     """Offer each point that fits nowhere to the theme that it is most like."""
-    orphans, settled = np.flatnonzero(fit < stray), np.flatnonzero(fit >= stray)
+    orphans, settled = np.flatnonzero(fit < _STRAY), np.flatnonzero(fit >= _STRAY)
     if len(orphans) and len(settled):
         themes, dense = np.unique(labels[settled], return_inverse=True)
         likeness = directions[orphans] @ unit(group_sums(directions[settled], masses[settled], dense)).T

@@ -22,8 +22,8 @@ LANGUAGES = tuple(_NAMES)
 UNDECIDED, ENGLISH, CHINESE, JAPANESE = range(-1, 3)
 
 # A word's traits: one bit for each language in which it is a stop word, then these.
-SILENT, NEGATION, STANCE, TITLE, ABBREVIATION, BEFORE_NUMBER, BEFORE_ORDINAL, SIGN_OFF, CLOSING, PARTICLE = (
-    1 << bit for bit in range(40, 50)
+SILENT, NEGATION, STANCE, TITLE, ABBREVIATION, BEFORE_NUMBER, BEFORE_ORDINAL, SIGN_OFF, CLOSING, PARTICLE, NOD = (
+    1 << bit for bit in range(40, 51)
 )
 
 
@@ -58,6 +58,7 @@ def trait_table() -> KeyTable:
         BEFORE_NUMBER: word_lists.BEFORE_NUMBERS.split(),
         BEFORE_ORDINAL: word_lists.BEFORE_ORDINALS.split(),
         SIGN_OFF: word_lists.SIGN_OFFS.split(),
+        NOD: word_lists.NODS.split(),
         CLOSING: word_lists.CLOSINGS.split(),
     }
     keys, word = np.unique(word_keys([word for words in lists.values() for word in words]), return_inverse=True)

@@ -8,7 +8,7 @@ from whisk_core.hashing import SEED, scramble
 from whisk_core.instructions import either
 from whisk_core.jit import bare_kernel
 from whisk_core.text.characters import DIGIT, EMOJI, HAN, KATAKANA
-from whisk_core.text.languages import ENGLISH, NEGATION, PARTICLE, SILENT, STANCE
+from whisk_core.text.languages import ENGLISH, NEGATION, NOD, PARTICLE, SILENT, STANCE
 from whisk_core.text.sentences import FIRST, FROM, SIGNATURE, STOP, TO
 from whisk_core.text.tokens import KIND, WORD
 from whisk_core.text.words import Words
@@ -111,7 +111,9 @@ def find_passages(
             last_use[word] = either(first_use, np.int32(count), last_use[word])
 
             telling = trait & (silent | stop_word) == 0
-            meaningful += telling & ((kind < DIGIT) | ((kind >= HAN) & (kind <= KATAKANA))) & (trait & NEGATION == 0)
+            meaningful += (
+                telling & ((kind < DIGIT) | ((kind >= HAN) & (kind <= KATAKANA))) & (trait & (NEGATION | NOD) == 0)
+            )
             paired += telling & (kind != EMOJI)
             pair = (previous * _ROLL + key) * _ROLL
             previous = either(telling, key, previous)

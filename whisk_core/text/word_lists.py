@@ -19,6 +19,8 @@ something sometimes still themselves therefore thing things though through thus 
 until up upon well what whatever when where whereas whether which while who whom whose why within yet yourself
 herself himself ourselves etc dear sure agree agreed ditto mr mrs ms
 """
+# A text with nothing else only keeps a conversation going.
+NODS = "right alright correct exactly absolutely definitely sorry sir madam chairman congressman congresswoman"
 MORE_STOP_WORDS = {
     "de": "sollte sollten sollen müssen müsste müssten könnte könnten mehr wäre wären wurde wurden gibt geben immer "
     "schon sowie bzw zb etc beim daher dafür dass ganz viele z b ja bitte danke",
