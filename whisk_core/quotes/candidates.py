@@ -86,7 +86,7 @@ class _Chooser:
             self._summary_merits = self._merits**0.5 * self._on_theme**0.04 * _generality(reading)
         else:
             self.terms.worth[query_stems + 1] *= _QUERY_WORTH
-            self._summary_merits = self._merits**0.7 * self._on_theme * fits * _on_query(reading, query_stems)
+            self._summary_merits = self._merits**0.45 * self._on_theme * fits**1.2 * _on_query(reading, query_stems)
 
     def show_theme(self, naming: Naming) -> None:
         """Sentences that are on the label's subject and differ, from different texts, with one from each side first."""

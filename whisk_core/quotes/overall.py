@@ -32,7 +32,7 @@ _SAME_SOURCE = 0.9  # for each quote already taken from its theme, or where ther
 _SIZE_POWER = 0.1
 _LEFTOVER = 0.9
 _FEWEST_LEFTOVERS = 0.1  # of the texts: fewer are strays, which a summary can do without
-_WORST_MERIT = 0.6  # of the best: words are better left unspent than spent on filler
+_WORST_MERIT = 0.5  # of the best: words are better left unspent than spent on filler
 _OPENING_SHARE = 0.3
 
 
