@@ -11,6 +11,7 @@ from whisk_services.allocator import reuse_freed_memory
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.cli.kafka_flags import add_connection_flags, add_service_flags, connection_from
 from whisk_services.readers import read
+from whisk_services.reports.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +64,8 @@ def run(args: argparse.Namespace) -> int:
                 ended = True
         finally:
             ingest.finish(sender)
-            rejected = f", and {ingest.rejected:,} rejected rows" if ingest.rejected else ""
-            log.info("Sent %s texts to %s%s", f"{ingest.texts:,}", topics[TEXTS].name, rejected)
+            rejected = f", and {counted(ingest.rejected, 'rejected row')}" if ingest.rejected else ""
+            log.info("Sent %s to %s%s", counted(ingest.texts, "text"), topics[TEXTS].name, rejected)
     except KafkaError as error:
         advice = "texts with ids can be sent again without being counted twice"
         raise WhiskError(f"Kafka at {connection.kafka} did not take everything ({error}); {advice}") from None

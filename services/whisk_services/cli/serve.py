@@ -72,7 +72,7 @@ async def _serve(store: Store, backend: Backend, access: Access, limits: Limits)
     async with serving(store, backend, access, limits) as url:
         log.info("serving %s at %s", store.path.parent, url)
         if access.token:
-            log.info("in a browser, open %s/?token=TOKEN", url)
+            log.info("in a browser, add /?token=TOKEN to the address once")
         await stop.wait()
 
 

@@ -99,13 +99,13 @@ class Bookmark:
 def _longest_match(known: dict[Key, bytes], source: str, file: IO[bytes]) -> str | None:
     """The name of the bookmark that this file has grown from. The file is read once, and left at its start."""
     marks = sorted(
-        (*wire.decode(value, tuple[int, bytes]), name)
+        (wire.decode(value, tuple[int, bytes]), name)
         for (name, piece), value in known.items()
         if piece == _READ and name.startswith(source)
     )
     file.seek(0)
     found, digest = None, hashlib.sha256()
-    for size, expected, name in marks:
+    for (size, expected), name in marks:
         while block := file.read(min(BLOCK_BYTES, size - file.tell())):
             digest.update(block)
         if digest.digest() == expected:

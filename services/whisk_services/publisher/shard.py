@@ -22,8 +22,8 @@ from whisk_services.publisher.fitting import shortened
 STAGE = "publisher"
 # Counts wait this long for the quotes of the same tick. After that they go out with the quotes at hand.
 FRESH_QUOTES_SECONDS = 0.5
-FIRST_QUOTES_SECONDS = 20  # while most texts are in themes with no quotes or label at all; a cold worker is slow
-LATE_QUOTES_SECONDS = 3  # once the counts are out, quotes wait for each other
+LATE_QUOTES_SECONDS = 3  # for a new theme's label, which its event keeps for good, and for the rest of late quotes
+FIRST_QUOTES_SECONDS = 20  # for a first summary, or while most texts' themes have no label; a cold worker is slow
 _THEMES, _PUBLICATION = "themes", "publication"  # names of pieces; a theme's candidates go by its id
 
 
@@ -41,10 +41,10 @@ class _Stream:
         found = self.candidates
         if all(theme in found and found[theme].version >= each.job for theme, each in self.quoted().items()):
             return True
-        if self.ingested is None and not self.publication.events:
-            return waited >= LATE_QUOTES_SECONDS
         bare = sum(each.count for theme, each in self.quoted().items() if theme not in found)
-        return waited >= (FIRST_QUOTES_SECONDS if 2 * bare > self.themes.counts.received else FRESH_QUOTES_SECONDS)
+        if not self.publication.version or 2 * bare > self.themes.counts.received:
+            return waited >= FIRST_QUOTES_SECONDS
+        return waited >= (LATE_QUOTES_SECONDS if bare or self.ingested is None else FRESH_QUOTES_SECONDS)
 
 
 class PublisherShard:
