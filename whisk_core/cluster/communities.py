@@ -80,7 +80,9 @@ class Graph:
         if start is not None:
             labels = dense(np.where((start >= 0) & (self.links.degrees > 0), start + len(labels), labels))
         for seed in range(passes):
-            labels = leiden(self.links, resolution, labels, seed)
+            before, labels = labels, leiden(self.links, resolution, labels, seed)
+            if (labels == before).all():
+                break
         return labels
 
     def cut(self, labels: np.ndarray) -> float:

@@ -4,6 +4,7 @@ A tick finds communities dozens of times, and may start from the last ones. The 
 copyleft licence, take four times as long on graphs of this size. The tests compare this with one of them.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +23,11 @@ class Links(NamedTuple):
 
 def leiden(links: Links, resolution: float, start: np.ndarray, seed: int) -> np.ndarray:
     """One pass, from the communities in `start`. Both are numbered from 0 without gaps."""
-    price, chance = resolution / max(links.degrees.sum(), 1e-12), np.random.default_rng(seed)
+    price = resolution / max(links.degrees.sum(), 1e-12)
     labels, node_of = start.astype(np.int64), np.arange(len(start))
     while True:
         count = len(labels)
-        order, parts = chance.permutation(count), np.arange(count)
+        order, parts = _shuffled(count, seed), np.arange(count)
         scratch = (np.zeros((2, count)), np.zeros((4, count + 1), np.int64))
         _move(links, price, labels, np.zeros(count, np.int64), order.copy(), False, *scratch)
         _move(links, price, parts, labels, order, True, *scratch)
@@ -35,14 +36,19 @@ def leiden(links: Links, resolution: float, start: np.ndarray, seed: int) -> np.
             return dense(labels)[node_of]
         targets, weights = np.empty_like(links.targets), np.empty_like(links.weights)
         joined = Links(np.zeros(size + 1, np.int64), targets, weights, np.bincount(parts, links.degrees))
-        _join(links, parts, np.argsort(parts, kind="stable"), np.full(size, -1), joined)
+        _join(links, parts, parts.argsort(kind="stable"), np.full(size, -1), joined)
         labels[parts] = labels.copy()
         links, labels, node_of = joined, dense(labels[:size]), parts[node_of]
 
 
+@lru_cache(256)
+def _shuffled(count: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).permutation(count)
+
+
 def dense(labels: np.ndarray) -> np.ndarray:
     """Labels from 0 up, renumbered in the same order without gaps."""
-    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+    return ((np.bincount(labels) > 0).cumsum() - 1)[labels]
 
 
 @bare_kernel
