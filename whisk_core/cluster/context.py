@@ -36,7 +36,7 @@ def word_pull(
     strengths *= _WORD_PULL / np.sqrt(np.bincount(points, strengths**2))[points] / (holders[words] + _DOUBT)
 
     shared = holders > 1
-    kept, count = shared[words], np.count_nonzero(shared)
+    kept, count = shared[words], int(np.count_nonzero(shared))
     points, words, strengths = points[kept], (np.cumsum(shared) - 1)[words[kept]], strengths[kept]
     company = spread_rows(pointing, points, np.ones(len(words)), words, count)
     # That each of a word's points has the word itself says nothing new.

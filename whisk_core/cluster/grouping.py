@@ -1,13 +1,11 @@
 """Which points make a theme: communities, less the points that do not fit, plus tight new groups among those."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import msgspec
 import numpy as np
 
 from whisk_core.cluster.choice import aim_for, choose, join_parts, join_subjects
 from whisk_core.cluster.communities import Graph, group_sums
+from whisk_core.cluster.evidence import Evidence
 from whisk_core.cluster.identity import carry_ids
 from whisk_core.cluster.novelty import Standing, split_off
 from whisk_core.cluster.points import Points
@@ -37,15 +35,6 @@ class Pace(msgspec.Struct):
         self.unsettled = True
 
 
-class Evidence(NamedTuple):
-    """What the ledger and the samples know of the points."""
-
-    texts: np.ndarray  # in each point, copies included
-    distinct: int  # in the stream
-    supported: Callable[[np.ndarray, int], np.ndarray]
-    in_context: Callable[[np.ndarray, np.ndarray], np.ndarray]
-
-
 def smallest_theme(distinct: int) -> int:
     """Three texts make a theme in a small stream. In a large one, so few are chance."""
     return int(np.clip(0.11 * distinct**0.5, 3, 16))
@@ -64,7 +53,7 @@ def fits(directions: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.n
 
 def regroup(points: Points, evidence: Evidence, pace: Pace, wanted: int | None) -> np.ndarray:
     """A group number for each point, or UNTHEMED."""
-    (texts, distinct, supported, in_context), background = evidence, points.background()
+    distinct, background = evidence.distinct, points.background()
     by_slot = points.directions(background)
     order = np.argsort(by_slot[:, 0], kind="stable")  # so that the order of the slots decides nothing
     directions, masses, before = by_slot[order], points.table["mass"][order], points.table["group"][order]
@@ -73,13 +62,13 @@ def regroup(points: Points, evidence: Evidence, pace: Pace, wanted: int | None) 
     labels = before.astype(np.int64)
     vouched = before >= 0
     if pace.since_regroup >= _REGROUP_GROWTH * distinct:
-        drawn = in_context(by_slot, background)[order] if len(order) >= _FEWEST_FOR_CONTEXT else directions
+        drawn = evidence.in_context(by_slot, background)[order] if len(order) >= _FEWEST_FOR_CONTEXT else directions
         labels = _partition(Graph(drawn, masses), sums, labels, distinct, pace, wanted)
         vouched = fits(drawn, masses, labels) >= _FIT_IN_CONTEXT
     restore = np.argsort(order)
 
     def dissolve_unsupported() -> None:
-        labels[~supported(labels[restore], least)[labels]] = UNTHEMED
+        labels[~evidence.supported(labels[restore], least)[labels]] = UNTHEMED
 
     dissolve_unsupported()
     # Who asks for a few themes wants them to be broad, so then no point is too far from its own.
@@ -90,7 +79,7 @@ def regroup(points: Points, evidence: Evidence, pace: Pace, wanted: int | None) 
     labels[fit < (_STRAY if wanted != 1 else -1)] = UNTHEMED
     if not wanted:
         # Leaving a theme takes more texts than starting one from nothing, and copies do not help.
-        share = np.where(fit < _STRAY, texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
+        share = np.where(fit < _STRAY, evidence.texts[order] / least, masses / min(_LEAVING * least, _MOST_TO_LEAVE))
         split_off(Standing(sums, directions, masses, fit, share, (before < 0) & (before.max() >= 0)), labels)
     dissolve_unsupported()
     return labels[restore]

@@ -8,10 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from whisk_core.cluster.block import Arrival, Block, Placed, Units, texts_of
-from whisk_core.cluster.context import SPOKESMEN, order_pull, word_pull
 from whisk_core.cluster.copies import Copies
+from whisk_core.cluster.evidence import Evidence
 from whisk_core.cluster.frequencies import Frequencies
-from whisk_core.cluster.grouping import Evidence, Pace, fits, regroup
+from whisk_core.cluster.grouping import Pace, fits, regroup
 from whisk_core.cluster.ledger import EMPTY, NOWHERE, WAITING, Ledger
 from whisk_core.cluster.pieces import Shelf
 from whisk_core.cluster.points import Points, Slots
@@ -19,7 +19,6 @@ from whisk_core.cluster.samples import Samples
 from whisk_core.cluster.tally import Tally, tally
 from whisk_core.methods import grouping_of
 from whisk_core.preprocess import prepare
-from whisk_core.text.table import unit
 from whisk_core.threads import meanwhile
 from whisk_schemas.inputs import Text, Texts
 from whisk_schemas.settings import Settings
@@ -27,7 +26,6 @@ from whisk_schemas.stages import UNTHEMED
 
 STEP = 8192
 STEP_PASSAGES = 4 * STEP  # long texts move the model sooner, which bounds the memory of a step
-_SIDE_VOICES = 2  # an issue that is nobody's main point needs this many times the texts
 _FEWEST_IDS_TO_RENUMBER = 1 << 15
 
 
@@ -152,9 +150,8 @@ class Model:
         """A group number for each slot. The numbers mean nothing from one call to the next."""
         labels, self.pace.unsettled = np.full(self.slots.table.size, UNTHEMED, np.int64), False
         if len(labels) and isinstance(self.slots, Points):
-            evidence = Evidence(
-                in_slot.count[:-1], int(in_slot.distinct.sum()), partial(self._supported, in_slot), self._in_context
-            )
+            frequencies = None if self.settings.encoder else self.frequencies
+            evidence = Evidence(self.slots, self.ledger, self.samples, in_slot, frequencies)
             return regroup(self.slots, evidence, self.pace, self.settings.themes)
         if len(labels) and self._group:
             samples = self.samples.rows
@@ -163,27 +160,6 @@ class Model:
             # Copies share a slot, and the first of them decides.
             labels[self.slots.slots(samples["point"])[::-1]] = np.asarray(self._group(texts, self.settings))[::-1]
         return labels
-
-    def _in_context(self, directions: np.ndarray, background: np.ndarray) -> np.ndarray:
-        rows = self.ledger.rows
-        slots = self.slots.slots(rows["point"][rows["group"] == rows["seq"]])
-        drawn = directions + order_pull(directions, slots[slots >= 0])
-        if not self.settings.encoder:  # an encoder reads words in their context already
-            drawn += word_pull(directions, background, *self.samples.spokesmen(SPOKESMEN), self.frequencies)
-        return unit(drawn)
-
-    def _supported(self, in_slot: Tally, labels: np.ndarray, least: int) -> np.ndarray:
-        """Whether each group, and last the unthemed, has enough texts or is raised by enough different ones."""
-        bins, ledger = labels.max(initial=-1) + 2, self.ledger
-        labels = labels % bins
-        supported = np.bincount(labels, in_slot.count[:-1], bins) >= least
-        raised = np.append(labels, bins - 1)[self.slots.slots(ledger.sides["point"])]
-        doubtful = np.flatnonzero(~supported[raised])
-        # The paragraphs of a form letter and its variants are raised by many texts, but by few points.
-        raisers = self.slots.slots(ledger.rows["point"][ledger.row_of(ledger.sides["group"][doubtful])])
-        voices = np.bincount(np.unique(raisers * np.int64(bins) + raised[doubtful]) % bins, minlength=bins)
-        mentions = np.bincount(labels, in_slot.mentions[:-1], bins)
-        return supported | (voices >= np.maximum(_SIDE_VOICES * least, np.minimum(mentions, 40 * least) / 2))
 
     def fits(self, theme_of_slot: np.ndarray) -> np.ndarray:
         if isinstance(self.slots, Points) and len(theme_of_slot):

@@ -70,16 +70,12 @@ def tokens_by_chunk(
         seen = known[_slot(hashes[i], known)]
         token = tokens[count]
         if seen.hash == hashes[i] and end - start <= _LONGEST:
-            token[START], token[END], token[WORD], token[KIND] = (
-                start + seen.start,
-                start + seen.end,
-                seen.word,
-                seen.kind,
-            )
+            token[START], token[END] = start + seen.start, start + seen.end
+            token[WORD], token[KIND] = seen.word, seen.kind
             count += seen.tokens
-            prefetch(words.traits, np.int64(seen.word) * 8)
-            prefetch(words.keys, np.int64(seen.word) * 8)
-            prefetch(words.last_use, np.int64(seen.word) * 4)
+            prefetch(words.traits, seen.word * words.traits.itemsize)
+            prefetch(words.keys, seen.word * words.keys.itemsize)
+            prefetch(words.last_use, seen.word * words.last_use.itemsize)
         else:
             found = find_tokens(codes, start, end, table, words, tokens, count) - count
             count += found
