@@ -7,8 +7,8 @@ from whisk_core.quotes.cues import CONTENT, NAMEABLE, PRAISE, WEAK
 from whisk_core.quotes.labels import Naming
 from whisk_core.quotes.reading import Reading
 
-_ENOUGH_NEWS = 0.5  # in substance: a plain noun unlike any before it has about 0.7
-_ENOUGH_NEW_SHARE = 0.28
+_ENOUGH_NEWS = 0.75  # in substance: a plain noun unlike any before it has about 0.7
+_ENOUGH_NEW_SHARE = 0.33
 _SAME_MEANING = 0.62  # a cosine
 _PARTS, _KEYWORD = (1.0, 0.7, 0.6), 0.25
 _AS_SUBJECT = 1.5  # a sentence is about what it names first
@@ -68,6 +68,5 @@ def adds_to(reading: Reading, words: list[int], said: list[int]) -> bool:
     plain = reading.cues[stems.token[words]] & (NAMEABLE | WEAK | PRAISE) == NAMEABLE
     substance = stems.substance[words]
     likeness = (stems.vectors[words] @ stems.vectors[said].T).max(axis=1, initial=0)
-    return (substance * plain) @ (1 - np.minimum(likeness / _SAME_MEANING, 1)) >= max(
-        _ENOUGH_NEWS, _ENOUGH_NEW_SHARE * substance.sum()
-    )
+    news = (substance * plain) @ (1 - np.minimum(likeness / _SAME_MEANING, 1))
+    return bool(news >= max(_ENOUGH_NEWS, _ENOUGH_NEW_SHARE * substance.sum()))

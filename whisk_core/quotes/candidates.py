@@ -102,7 +102,7 @@ class _Chooser:
         good, appeal = sound & central, appeal * np.where(central | ~sound, 1, _POOR)
 
         wanted = self._job.settings.quotes + _SPARE
-        picks = self._pick(appeal, wanted)
+        picks = self._pick(appeal, 2 * wanted)
         floor = _WORST_SHOWN * max(map(appeal.item, picks), default=0)
         named = {stem + 1 for part in naming.parts for stem in part.stems}
         # Coverage favours what is new, and the newest is often off the theme, so clearly weaker sentences wait.
