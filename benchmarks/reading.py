@@ -44,8 +44,11 @@ def one_line(text: str) -> str:
 
 def describe(title: str, shown: Shown, rng: random.Random, judged: int | None = None) -> str:
     """A theme with its quotes, of which `>>` marks the one to judge, and a few of its texts at random."""
-    lines = [f"{title}. [{shown.theme.label}] {shown.theme.count} texts of {shown.file}"]
-    for place, quote in enumerate(shown.theme.quotes):
+    theme = shown.theme
+    lines = [
+        f"{title}. [{theme.label}] {shown.file}: the main theme of {theme.count} texts, raised in {theme.mentions}"
+    ]
+    for place, quote in enumerate(theme.quotes):
         lines.append(f"  {'>>' if place == judged else '  '} quote: {one_line(quote.text)}")
     for member in rng.sample(shown.members, min(MEMBERS, len(shown.members))):
         text = one_line(member.text)
