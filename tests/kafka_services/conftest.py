@@ -30,7 +30,10 @@ ssl.keystore.location={both}
 
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory):
-    with Broker(tmp_path_factory.mktemp("broker"), secure_listener) as broker:
+    def properties(broker):
+        return secure_listener(broker) + "auto.create.topics.enable=true\n"  # as Kafka comes
+
+    with Broker(tmp_path_factory.mktemp("broker"), properties) as broker:
         yield broker
 
 

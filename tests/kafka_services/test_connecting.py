@@ -6,12 +6,14 @@ import sys
 from contextlib import closing
 
 import pytest
+from kafka import TopicPartition
 from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
+from kafka.errors import KafkaTimeoutError
 
 from tests.kafka_services.comments import comments, json_lines
 from tests.kafka_services.rig import STAGES, Pipeline, free_ports, http, wait_for
 from whisk_schemas.errors import WhiskError
-from whisk_services.kafka.clients import connect
+from whisk_services.kafka.clients import connect, new_consumer, new_producer
 from whisk_services.kafka.connection import Connection
 from whisk_services.kafka.topics import SETTINGS, ensure_topics
 
@@ -94,3 +96,14 @@ def test_without_the_extra_the_commands_say_what_to_install(words):
     program = "import sys; sys.modules.update(kafka=None); from whisk_services.cli.main import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True)
     assert done.returncode == 2 and "[kafka]" in done.stderr
+
+
+def test_using_a_missing_topic_does_not_have_the_broker_make_it(pipeline):
+    name = pipeline.connection.named("clusterer-state")
+    with closing(new_producer(pipeline.connection, max_block_ms=500)) as producer, pytest.raises(KafkaTimeoutError):
+        producer.send(name, b"")
+    with closing(new_consumer(pipeline.connection)) as consumer:
+        consumer.assign([TopicPartition(name, 0)])
+        assert not consumer.poll(500)
+    with closing(connect(pipeline.connection)) as admin:
+        assert name not in admin.list_topics()

@@ -27,6 +27,9 @@ HEARTBEAT_SECONDS = 1
 STALL_SECONDS = 8  # a producer that loses its broker inside a transaction may never go on, so it is replaced
 _REMINDER_SECONDS = 30
 _HANG_UPS_TO_REFUSAL = 3
+# kafka-python's clients take these settings but do not pass them on. A topic that the broker made by itself would not
+# be compacted, and by default the first use of each topic waits 100 ms.
+_METADATA = {"allow_auto_create_topics": False, "retry_backoff_ms": 20}
 
 
 class _Causes(logging.Handler):
@@ -63,12 +66,13 @@ def new_consumer(connection: Connection, **settings: Any) -> KafkaConsumer:
         "auto_offset_reset": "earliest",
         "enable_auto_commit": False,
         "isolation_level": "read_committed",
-        "allow_auto_create_topics": False,
         "metrics_enabled": False,
         "session_timeout_ms": SESSION_SECONDS * 1000,
         "heartbeat_interval_ms": HEARTBEAT_SECONDS * 1000,
     }
-    return KafkaConsumer(**_shared(connection) | defaults | settings)
+    consumer = KafkaConsumer(**_shared(connection) | defaults | settings)
+    consumer._cluster.config.update(_METADATA)
+    return consumer
 
 
 def poll_group(consumer: KafkaConsumer, timeout_ms: int) -> dict[Any, list[Any]]:
@@ -86,13 +90,14 @@ def poll_group(consumer: KafkaConsumer, timeout_ms: int) -> dict[Any, list[Any]]
 def new_producer(connection: Connection, **settings: Any) -> KafkaProducer:
     """Idempotent, and acknowledged by all replicas."""
     defaults = {
-        "allow_auto_create_topics": False,
         "metrics_enabled": False,
         "batch_size": 262_144,
         "linger_ms": 200,  # Every sender flushes, and until then small records share requests.
         "retry_backoff_ms": 20,
     }
-    return KafkaProducer(**_shared(connection) | defaults | settings)
+    producer = KafkaProducer(**_shared(connection) | defaults | settings)
+    producer._metadata.config.update(_METADATA)
+    return producer
 
 
 def close_producer(producer: KafkaProducer) -> None:
