@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from whisk_core.ahead import ahead
+from whisk_core.blas import one_blas_thread
 from whisk_core.engine import Engine
 from whisk_core.kept import Batch, full_summaries, kept_texts
 from whisk_core.preprocess import preprocess
@@ -42,6 +43,7 @@ class Whisk:
         self._start(make_settings(**settings), {}, [])
         self._engine.apply(Texts(DEFAULT_STREAM, []))
 
+    @one_blas_thread
     def add(self, texts: Any, ids: Iterable[Any] | None = None, *, update: bool = True) -> Self:
         """Add one text or many: strings, mappings with a `text`, a data frame column or a data frame.
 
@@ -64,6 +66,7 @@ class Whisk:
         self._forget(self._engine.apply(Remove(DEFAULT_STREAM, names)).removed)
         return self.update() if update else self
 
+    @one_blas_thread
     def update(self) -> Self:
         """Bring themes and quotes up to date. `events` then says what changed."""
         outcome = self._engine.apply(Tick(DEFAULT_STREAM))
@@ -71,6 +74,7 @@ class Whisk:
         self.events = outcome.events
         return self
 
+    @one_blas_thread
     def summary(self, query: str | None = None) -> Summary:
         """Counts, themes and quotes as of the last update. With a query, the overall quotes answer it."""
         return full_summaries(self._engine, DEFAULT_STREAM, lambda: self._batches, [query] if query else [])[0]
