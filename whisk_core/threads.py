@@ -21,14 +21,6 @@ def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="whisk")
 
 
-def meanwhile(work: Callable[[], T], threads: int | None = None) -> Callable[[], T]:
-    """Offer `work` to another thread. The result waits for it, or does it if no thread has begun. Call that once."""
-    if (threads := threads or thread_count()) == 1:
-        return work
-    future = _pool(threads, os.getpid()).submit(work)
-    return lambda: work() if future.cancel() else future.result()
-
-
 def in_threads(work: Callable[[Any], T], items: Iterable[Any], threads: int | None = None) -> list[T]:
     """`work(item)` for each item, in order. This thread takes part, so busy cores never make it slower."""
     threads, waiting = threads or thread_count(), list(enumerate(items))
@@ -39,8 +31,9 @@ def in_threads(work: Callable[[Any], T], items: Iterable[Any], threads: int | No
         for place, item in queue:
             results[place] = work(item)
 
-    others = [meanwhile(take_turns, threads) for _ in range(min(threads, len(waiting)) - 1)]
+    others = [_pool(threads, os.getpid()).submit(take_turns) for _ in range(min(threads, len(waiting)) - 1)]
     take_turns()
-    for wait in others:
-        wait()
+    for other in others:
+        if not other.cancel():  # one that has not begun has nothing left to do
+            other.result()
     return results

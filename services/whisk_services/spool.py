@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from whisk_core.kept import Batch
 from whisk_schemas import wire
 from whisk_schemas.inputs import Text
+from whisk_services.forked import PackedTexts
 
 
 class Spool:
@@ -21,8 +23,10 @@ class Spool:
         self._removed_texts = 0
 
     def add(self, stream: str, batch: Batch) -> None:
-        self._places[stream].append((self._file.seek(0, 2), self._file.write(wire.encode(batch))))
-        self._texts += len(batch[1])
+        seqs, texts = batch
+        data = wire.encode((seqs, msgspec.Raw(texts.packed) if isinstance(texts, PackedTexts) else texts))
+        self._places[stream].append((self._file.seek(0, 2), self._file.write(data)))
+        self._texts += len(seqs)
 
     def batches(self, stream: str) -> Iterator[Batch]:
         for start, size in self._places[stream]:

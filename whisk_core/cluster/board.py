@@ -149,7 +149,6 @@ class Board(msgspec.Struct):
 
 def points_of(model: Model, seq: int) -> np.ndarray:
     """The points of a kept text and of its passages."""
-    model.finish_step()
     ledger = model.ledger
     row = ledger.row_of(seq)
     start, stop = np.searchsorted(ledger.sides["group"], ledger.rows["group"][row] + np.arange(2))

@@ -18,7 +18,7 @@ _WORD_PULL = 0.75
 _DOUBT = 5  # a word in this many points is half believed
 _ORDER_PULL = 1.0
 _RUN = 48  # texts that count as having arrived together
-_MOST_RUNS = 400  # a longer stream is thinned, so that each run spans more of it
+ORDERED_TEXTS = 20_000  # a longer stream is thinned, so that each run spans more of it
 _CHANCE = 1.6  # a run must be this many times as alike as texts in random order are
 
 
@@ -54,7 +54,7 @@ def order_pull(pointing: np.ndarray, slots: np.ndarray) -> np.ndarray:
     """
     if len(slots) < 2 * _RUN:
         return np.zeros_like(pointing)
-    slots = slots[:: len(slots) // (_RUN * _MOST_RUNS) + 1].astype(np.int64)
+    slots = slots.astype(np.int64)
     run = np.arange(len(slots)) * (len(slots) // _RUN) // len(slots)
     sizes = np.bincount(run)
     means = spread_rows(pointing, slots, 1 / sizes[run], run, len(sizes))

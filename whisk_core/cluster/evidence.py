@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whisk_core.cluster.context import SPOKESMEN, order_pull, word_pull
+from whisk_core.cluster.context import ORDERED_TEXTS, SPOKESMEN, order_pull, word_pull
 from whisk_core.cluster.frequencies import Frequencies
 from whisk_core.cluster.ledger import Ledger
 from whisk_core.cluster.points import Points
@@ -24,11 +24,12 @@ class Evidence:
         self._points, self._ledger, self._samples, self._frequencies = points, ledger, samples, frequencies
 
     def in_context(self, directions: np.ndarray, background: np.ndarray) -> np.ndarray:
-        rows = self._ledger.rows
-        slots = self._points.slots(rows["point"][rows["group"] == rows["seq"]])
+        rows, some = self._ledger.rows, slice(None, None, self.distinct // ORDERED_TEXTS + 1)
+        slots = self._points.slots(rows["point"][some][rows["group"][some] == rows["seq"][some]])
         drawn = directions + order_pull(directions, slots[slots >= 0])
         if self._frequencies:
-            drawn += word_pull(directions, background, *self._samples.spokesmen(SPOKESMEN), self._frequencies)
+            most = SPOKESMEN if self.distinct < ORDERED_TEXTS else 1  # a point of many texts needs less help
+            drawn += word_pull(directions, background, *self._samples.spokesmen(most), self._frequencies)
         return unit(drawn)
 
     def supported(self, labels: np.ndarray, least: int) -> np.ndarray:

@@ -1,13 +1,12 @@
 """A stream's ledger and what is learnt from it. It moves every STEP texts and on demand, never at a batch's end."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from whisk_core.cluster.block import Arrival, Block, Placed, Units, texts_of
+from whisk_core.cluster.block import Arrival, Block, Placed, texts_of
 from whisk_core.cluster.copies import Copies
 from whisk_core.cluster.evidence import Evidence
 from whisk_core.cluster.frequencies import Frequencies
@@ -19,7 +18,6 @@ from whisk_core.cluster.samples import Samples
 from whisk_core.cluster.tally import Tally, tally
 from whisk_core.methods import grouping_of
 from whisk_core.preprocess import prepare
-from whisk_core.threads import meanwhile
 from whisk_schemas.inputs import Text, Texts
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import UNTHEMED
@@ -42,7 +40,6 @@ class Model:
         self._copies = Copies(self.ledger)
         self._waiting: list[Arrival] = []
         self._load = 0
-        self._stepping: tuple[list[Arrival], slice, np.ndarray, Callable[[], Placed]] | None = None
         self._stored_waiting: set[int] = set()
         self.moved = True  # since the points and words were last stored
 
@@ -69,51 +66,25 @@ class Model:
             self._load += int(loads[:taken].sum())
             arrival, loads = arrival.cut(taken, len(loads)), loads[taken:]
             if self._load >= STEP_PASSAGES:
-                self._begin_step()
+                self.step()
 
     def step(self) -> None:
         """Give every waiting text its copy group and its point."""
-        if self._waiting:
-            self._begin_step(in_turn=True)
-        self.finish_step()
-
-    def _begin_step(self, in_turn: bool = False) -> None:
-        """Copies, word counts and vectors need no points, so they are found while the last step's points are learnt."""
-        arrivals, self._waiting, self._load, self.moved = self._waiting, [], 0, True
-        sketches = np.concatenate([each.prepared.sketch.take(each.which, axis=0) for each in arrivals])
-        first_row = int(self.ledger.row_of(arrivals[0].first_seq))
-        self._copies.group(first_row, sketches)
-        rows, own = self.ledger.rows, slice(first_row, first_row + len(sketches))
-        originals = (rows["point"][own] == WAITING) & (rows["group"][own] == rows["seq"][own])
-        block = Block(arrivals, originals)
-        block.count_words(self.frequencies)
-        units = block.embed(self.frequencies) if block and self.bounded else None
-        self.frequencies.trim()
-
-        self.finish_step()
-        place = partial(self._place, units, rows["seq"][own][originals], arrivals[0].first_seq)
-        self._stepping = arrivals, own, originals, place if in_turn else meanwhile(place)
-
-    def _place(self, units: Units | None, originals: np.ndarray, first_seq: int) -> Placed:
-        """The only part of a step that another thread may run. It touches nothing but the slots."""
-        if units and isinstance(self.slots, Points):
-            return units.place_in(self.slots, first_seq)
-        seqs = originals[:0] if self.bounded else originals
-        points = len(self.slots.slot_of) + np.arange(len(seqs))
-        if len(seqs):
-            self.slots.found(len(seqs))
-        return Placed(seqs, points, np.zeros((0, 2), np.int32))
-
-    def finish_step(self) -> None:
-        """To be called before the points, the samples or the ledger's points and copies are read."""
-        if self._stepping is None:
+        if not self._waiting:
             return
-        (arrivals, own, originals, place), self._stepping = self._stepping, None
-        placed, ledger, rows = place(), self.ledger, self.ledger.rows
-        seqs, groups, points = (rows[name][own] for name in ("seq", "group", "point"))
-        worded, wholes = points == WAITING, len(placed.seqs) - len(placed.spans)
+        arrivals, self._waiting, self._load, self.moved = self._waiting, [], 0, True
+        ledger, rows, first_seq = self.ledger, self.ledger.rows, arrivals[0].first_seq
+        sketches = np.concatenate([each.prepared.sketch.take(each.which, axis=0) for each in arrivals])
+        first_row = int(ledger.row_of(first_seq))
+        self._copies.group(first_row, sketches)
+        seqs, groups, points = (rows[name][first_row : first_row + len(sketches)] for name in ("seq", "group", "point"))
+        worded = points == WAITING
+        originals = worded & (groups == seqs)
+        placed = self._place(Block(arrivals, originals), seqs[originals], first_seq)
+
+        wholes = len(placed.seqs) - len(placed.spans)
         points[worded] = NOWHERE
-        points[placed.seqs[:wholes] - seqs[0]] = placed.points[:wholes]
+        points[placed.seqs[:wholes] - first_seq] = placed.points[:wholes]
         ledger.sides.append(group=placed.seqs[wholes:], point=placed.points[wholes:])
         leaders = ledger.row_of(groups[worded & ~originals])
         points[worded & ~originals] = rows["point"][leaders]
@@ -126,6 +97,17 @@ class Model:
             np.concatenate([points[worded], placed.points[wholes:]]),
             partial(texts_of, arrivals),
         )
+
+    def _place(self, block: Block, originals: np.ndarray, first_seq: int) -> Placed:
+        block.count_words(self.frequencies)
+        seqs = originals[:0] if self.bounded else originals
+        placed = Placed(seqs, len(self.slots.slot_of) + np.arange(len(seqs)), np.zeros((0, 2), np.int32))
+        if not isinstance(self.slots, Points):
+            self.slots.found(len(seqs))
+        elif block:
+            placed = block.embed(self.frequencies).place_in(self.slots, first_seq)
+        self.frequencies.trim()
+        return placed
 
     def remove(self, rows: np.ndarray) -> None:
         self.step()

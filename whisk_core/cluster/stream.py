@@ -200,7 +200,6 @@ class Stream:
         return Assignments(self.name, self.board.version, seqs, np.where(seqs < self.model.ledger.shown, themes, -1))
 
     def changes(self) -> dict[str, Any]:
-        self.model.finish_step()
         self.head.counters = self.model.counters()
         values = {"head": self.head} | self.model.changes()
         if self._board_changed:

@@ -50,17 +50,19 @@ def run(args: argparse.Namespace) -> None:
     from whisk_core.ahead import ahead
     from whisk_core.preprocess import preprocess
     from whisk_services.file_run import FileRun
+    from whisk_services.preparing import prepared_batches
 
     reuse_freed_memory()
     file_run = FileRun(settings, args.query, keep_texts=args.format == "html" or bool(args.texts))
-    prepare = partial(preprocess, settings=settings)
     if args.live:
+        prepare = partial(preprocess, settings=settings)
         _follow(file_run, ahead(prepare, read(files, options, live=True), patience=_UPDATE_SECONDS / 4), args)
     else:
         progress = Progress(files)
-        for prepared in filter(None, ahead(prepare, read(files, options, progress=progress.read))):
-            file_run.add(prepared)
-            progress.counted(len(prepared.content))
+        with prepared_batches(files, options, settings, progress.read) as batches:
+            for prepared in batches:
+                file_run.add(prepared)
+                progress.counted(len(prepared.content))
         file_run.ensure_stream(options.stream)
         summaries, _ = file_run.tick()
         progress.clear()
