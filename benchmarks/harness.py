@@ -1,12 +1,15 @@
 """What every benchmark shares: where the data is, timing a whole process, and the table of results."""
 
 import json
+import mmap
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,19 +29,41 @@ class Run:
     output: str
 
 
+@contextmanager
+def _memory_watch(pid: int) -> Iterator[list[float]]:
+    """The megabytes of a process and its children together, 20 times a second. Shared pages count twice."""
+    readings, ended = [0.0], threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(0.05):
+            with suppress(OSError):
+                family = [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+                pages = sum(int(Path(f"/proc/{each}/statm").read_text().split()[1]) for each in family)
+                readings.append(pages * mmap.PAGESIZE / 2**20)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield readings
+    finally:
+        ended.set()
+
+
 def run(*command: object, env: dict[str, str] | None = None) -> Run:
     """Run a command to its end, measuring its wall time and peak memory."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors, env=os.environ | (env or {}))
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
+        with _memory_watch(process.pid) as together:
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{errors.read().decode()}")
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read().decode())
+        return Run(
+            seconds, usage.ru_utime + usage.ru_stime, max(usage.ru_maxrss / 1024, *together), output.read().decode()
+        )
 
 
 def fastest(*command: object, repeats: int = 3, env: dict[str, str] | None = None) -> Run:

@@ -15,11 +15,12 @@ def summarize(count: int, repeats: int = 3, env: dict[str, str] | None = None) -
 def main() -> None:
     with tempfile.TemporaryDirectory() as empty:
         first = summarize(1000, repeats=1, env={"NUMBA_CACHE_DIR": empty})
-    small, ours = summarize(1000), summarize(USUAL)
-    peer = min(
-        (run(sys.executable, SHARED / "speed_peer.py", comment_stream(USUAL)) for _ in range(3)),
-        key=lambda each: each.seconds,
-    )
+    small = summarize(1000)
+    # In turns, since a shared machine has slow and quick spells.
+    turns = [
+        (summarize(USUAL, 1), run(sys.executable, SHARED / "speed_peer.py", comment_stream(USUAL))) for _ in range(5)
+    ]
+    ours, peer = (sorted(runs, key=lambda each: each.seconds)[len(runs) // 2] for runs in zip(*turns, strict=True))
     ratio = peer.seconds / ours.seconds
     table = [
         ("500,000 comments, the peer", f"{peer.seconds:.2f} s, {USUAL / peer.seconds:,.0f} a second", ""),

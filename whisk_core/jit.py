@@ -42,7 +42,9 @@ class _QuickCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            found = self._load_overload(signature, context)
+            # Two processes that compile at once may file different signatures under one name.
+            return found if found and found.signature.args == tuple(signature) else None
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # numba watches only the function's own file, yet compiles in the kernels and constants of others.

@@ -1,5 +1,6 @@
 """A whole input as prepared batches, made while the clusterer works on the earlier ones."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -37,6 +38,7 @@ def _is_small(files: Sequence[str]) -> bool:
 
 
 def _pack(files: Sequence[str], options: ReadOptions, settings: Settings) -> Iterator[tuple[Prepared, Stamps, int]]:
+    logging.getLogger("whisk_core.jit").disabled = True  # the parent tells of compiling
     sizes: list[int] = []
     for batch in read(files, options, progress=sizes.append):
         prepared: Any = preprocess(batch, settings)

@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.core.invented import comments, mixture
 from whisk_core import Whisk, summarize
+from whisk_core.engine import Engine
 from whisk_schemas import wire
 from whisk_schemas.errors import FormatError, NotFoundError, WhiskError
 
@@ -89,3 +91,15 @@ def test_wrong_steering_changes_nothing():
     with pytest.raises(WhiskError, match="into itself"):
         model.merge(1, 1)
     assert model.to_bytes() == before
+
+
+def test_blas_has_one_thread_during_a_call_and_its_own_number_afterwards(monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if "numpy" in each["filepath"]}
+
+    during, apply = [], Engine.apply
+    model = Whisk()
+    monkeypatch.setattr(Engine, "apply", lambda *both: (during.append(threads()), apply(*both))[1])
+    with threadpool_limits(2, "blas"):
+        model.add("Fix the bridge.")
+        assert (during, threads()) == ([{1}, {1}], {2})

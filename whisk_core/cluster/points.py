@@ -11,6 +11,8 @@ from whisk_core.text.table import unit
 from whisk_schemas.stages import UNTHEMED
 
 MAX_POINTS = 3328
+_YOUTH = 6  # texts a point, up to which a stream is young
+_OLD_SHARE = 0.75  # of the points, which is all that a stream needs once each stands for many texts
 _MERGE_SHARE = 0.15  # of the points, merged away at once when they overflow: finding partners is the costly part
 _SAME = 0.9  # a text this close to a point never founds another
 _LOST = 0.18  # a point this far from all others is let go, not merged: its texts stay unthemed
@@ -78,12 +80,13 @@ class Points(Slots):
         ids, start = np.empty(len(vectors), np.int32), 0
         while start < len(vectors):
             mass = float(self.table["mass"].sum())
-            founders = max(_FOUNDERS[self._is_young()], MAX_POINTS - self.table.size)
+            most = int(np.interp(mass / MAX_POINTS, (_YOUTH, 4 * _YOUTH), (MAX_POINTS, _OLD_SHARE * MAX_POINTS)))
+            founders = max(_FOUNDERS[self._is_young()], most - self.table.size)
             part = slice(start, start + max(founders, int(mass / 4)))
             ids[part] = self._round(vectors[part], weights[part], background, founders, seq)
             start = part.stop
-            if self.table.size > MAX_POINTS:
-                while (excess := self.table.size - int(MAX_POINTS * (1 - _MERGE_SHARE))) > MAX_POINTS // 50:
+            if self.table.size > most:
+                while (excess := self.table.size - int(most * (1 - _MERGE_SHARE))) > most // 50:
                     self._merge(background, seq, excess)
         return ids
 
@@ -98,7 +101,7 @@ class Points(Slots):
         self.table["mass"][:] *= scale
 
     def _is_young(self) -> bool:
-        return bool(self.table["mass"].sum() < 8 * MAX_POINTS)
+        return bool(self.table["mass"].sum() < _YOUTH * MAX_POINTS)
 
     def _round(
         self, vectors: np.ndarray, weights: np.ndarray, background: np.ndarray, founders: int, seq: int

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whisk_schemas.errors import WhiskError
-from whisk_schemas.stages import Prepared
+from whisk_schemas.settings import Settings
 from whisk_services.allocator import reuse_freed_memory
 from whisk_services.cli.flags import add_settings, check_graph_settings, settings_from
 from whisk_services.cli.input_flags import add_input_flags, read_options_from
 from whisk_services.cli.messages import Progress
-from whisk_services.readers import read
+from whisk_services.readers import ReadOptions, read
 from whisk_services.reports import FORMATS, write_report
 
 if TYPE_CHECKING:
@@ -47,32 +47,39 @@ def run(args: argparse.Namespace) -> None:
     for output in filter(None, (args.assignments, args.texts)):
         _check_output(Path(output), files)
 
-    from whisk_core.ahead import ahead
-    from whisk_core.preprocess import preprocess
+    reuse_freed_memory()
+    (_follow if args.live else _summarize)(files, options, settings, args)
+
+
+def _start(settings: Settings, args: argparse.Namespace) -> "FileRun":
     from whisk_services.file_run import FileRun
+
+    return FileRun(settings, args.query, keep_texts=args.format == "html" or bool(args.texts))
+
+
+def _summarize(files: list[str], options: ReadOptions, settings: Settings, args: argparse.Namespace) -> None:
     from whisk_services.preparing import prepared_batches
 
-    reuse_freed_memory()
-    file_run = FileRun(settings, args.query, keep_texts=args.format == "html" or bool(args.texts))
-    if args.live:
-        prepare = partial(preprocess, settings=settings)
-        _follow(file_run, ahead(prepare, read(files, options, live=True), patience=_UPDATE_SECONDS / 4), args)
-    else:
-        progress = Progress(files)
-        with prepared_batches(files, options, settings, progress.read) as batches:
-            for prepared in batches:
-                file_run.add(prepared)
-                progress.counted(len(prepared.content))
-        file_run.ensure_stream(options.stream)
-        summaries, _ = file_run.tick()
-        progress.clear()
-        _write_files(file_run, args)
-        write_report(summaries, args.format, sys.stdout, file_run.sources(summaries) if args.format == "html" else {})
+    progress = Progress(files)
+    with prepared_batches(files, options, settings, progress.read) as batches:
+        file_run = _start(settings, args)
+        for prepared in batches:
+            file_run.add(prepared)
+            progress.counted(len(prepared.content))
+    file_run.ensure_stream(options.stream)
+    summaries, _ = file_run.tick()
+    progress.clear()
+    _write_files(file_run, args)
+    write_report(summaries, args.format, sys.stdout, file_run.sources(summaries) if args.format == "html" else {})
 
 
-def _follow(file_run: "FileRun", batches: Iterator[Prepared | None], args: argparse.Namespace) -> None:
+def _follow(files: list[str], options: ReadOptions, settings: Settings, args: argparse.Namespace) -> None:
+    from whisk_core.ahead import ahead
+    from whisk_core.preprocess import preprocess
     from whisk_services.reports.live import LiveReport
 
+    file_run = _start(settings, args)
+    batches = ahead(partial(preprocess, settings=settings), read(files, options, live=True), _UPDATE_SECONDS / 4)
     latest = {}
     with LiveReport(args.format, sys.stdout) as report:
 
