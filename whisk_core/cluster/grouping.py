@@ -15,7 +15,7 @@ from whisk_schemas.stages import UNTHEMED
 _REGROUP_GROWTH = 0.03  # share of a stream that must be new before communities are found again
 _RECHOOSE_GROWTH = 0.3  # and before their resolution is
 _FEWEST_FOR_CONTEXT = 50  # points
-_MOVING_SHARE, _MOVING_TEXTS = 0.025, 40
+_MOVING_SHARE, _MOVING_TEXTS = 0.035, 40
 _STRAY = 0.18  # a point that fits its theme less is unthemed,
 _FIT_IN_CONTEXT = 0.22  # unless it fits this well once it is drawn to its context
 _LEAVING, _MOST_TO_LEAVE = 4, 16  # texts needed to leave a theme: times the smallest theme, and at most
@@ -98,18 +98,23 @@ def _partition(
     else:
         labels = graph.communities(pace.resolution, before)
     labels = join_subjects(sums, graph.masses, join_parts(graph, labels, before), current)
-    return labels if before is None or mostly_new else _gradually(before, labels, graph.masses)
+    return labels if before is None or mostly_new else _gradually(graph, before, labels)
 
 
-def _gradually(before: np.ndarray, labels: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    """Go only part of the way to `labels`, largest moves first, so that few texts change theme at one update."""
+def _gradually(graph: Graph, before: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Go only part of the way to `labels`, so that few texts change theme at one update.
+
+    The moves that most improve their texts' fit go first. By size alone, Leiden's wavering would use up the allowance.
+    """
+    directions, masses = graph.directions, graph.masses
     target = carry_ids(before, labels, masses, int(before.max()) + 1, ()).groups.astype(np.int64)
     moving = np.flatnonzero((before != target) & (before >= 0))
     _, move = np.unique(before[moving] * (target.max() + 1) + target[moving], return_inverse=True)
-    sizes = np.bincount(move, masses[moving])
-    order = np.argsort(-sizes, kind="stable")
-    spent = np.cumsum(sizes[order])
-    delayed = moving[np.isin(move, order[1:][spent[1:] > max(_MOVING_SHARE * masses.sum(), _MOVING_TEXTS)])]
+    sizes, allowance = np.bincount(move, masses[moving]), max(_MOVING_SHARE * masses.sum(), _MOVING_TEXTS)
+    gains = fits(directions, masses, target) - fits(directions, masses, np.where(before >= 0, before, target))
+    worth = np.bincount(move, (gains * masses)[moving]) / sizes
+    order = np.lexsort((-worth, sizes <= allowance))  # a move that could never fit has an update to itself
+    delayed = moving[np.isin(move, order[1:][np.cumsum(sizes[order])[1:] > allowance])]
     target[delayed] = before[delayed]
     return target
 
