@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, compress, filterfalse, islice
+from itertools import chain, compress, islice
 
 from whisk_schemas.inputs import Rejection, Texts
 from whisk_services.readers.column_names import is_known
 from whisk_services.readers.header import find_header, is_blank, names_text, without_footer
 from whisk_services.readers.layout import choose_layout
 from whisk_services.readers.limits import MALFORMED, MAX_CELLS, MAX_ROW_SIZE
+from whisk_services.readers.lines import line_blocks
 from whisk_services.readers.options import ReadOptions
 from whisk_services.readers.plain import unreadable
 from whisk_services.readers.rows import RowReader
@@ -139,14 +140,15 @@ class _Parser:
     def chunks(self) -> Iterator[tuple[list[list[str]], list[int], list[Rejection]]]:
         """For each block: its rows that are not blank, the lines they start on, and the unreadable ones."""
         lines: list[str] = []
-        first = 1
-        for block in chain(self._source.line_blocks(), [None]):
+        first, suspect = 1, False
+        for block, damaged in chain(line_blocks(self._source.utf8_blocks()), [(None, False)]):
+            suspect = damaged or (suspect and bool(lines))
             lines += block or []
             if self._declared:
                 lines[0], self._declared = "\n", False
             rows, starts, done = self._parse(lines, final=block is None)
             numbers, rejected = [first + start for start in starts], []
-            if any(map(is_undecoded, filterfalse(str.isascii, lines))):
+            if suspect:
                 for index, row in enumerate(rows):
                     if any(map(is_undecoded, row)):
                         rejected.append(unreadable(self._source, numbers[index], lines[starts[index]]))

@@ -14,6 +14,7 @@ from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers.batches import even_batches
 from whisk_services.readers.column_names import ROLES, text_rank
 from whisk_services.readers.limits import BAD_ENCODING, MALFORMED, MAX_NESTING, MAX_ROW_SIZE, TOO_LONG
+from whisk_services.readers.lines import whole_lines
 from whisk_services.readers.nested import NestedReader
 from whisk_services.readers.objects import NativeReader, columns_of
 from whisk_services.readers.options import ReadOptions
@@ -45,7 +46,7 @@ Chunk = tuple[list[Any], Callable[[int], str], list[Rejection]]  # values, where
 def read(source: Source, options: ReadOptions) -> Iterator[Texts]:
     blocks = source.blocks()
     if source.encoding or b"\0" in source.head[:4]:
-        blocks = (block.encode(errors="surrogateescape") for block in source.text_blocks())
+        blocks = source.utf8_blocks()
     native = NativeReader(source.name, options, guess=True)
     reader: NativeReader | NestedReader | None = None
     as_named = not (options.text_columns or options.markup or any(map(options.column_for, ROLES)))
@@ -93,7 +94,7 @@ def _place(name: str, lines: Sequence[int]) -> Callable[[int], str]:
 
 def _numbered(blocks: Iterable[bytes]) -> Iterator[tuple[bytes | None, range]]:
     line = 1
-    for block in _whole_lines(blocks):
+    for block in whole_lines(blocks):
         count = 1 if block is None else _line_feeds(block) or block.count(b"\r") or 1
         yield block, range(line, line + count)
         line += count
@@ -112,25 +113,6 @@ def _decode(name: str, block: bytes | None, lines: range) -> Chunk:
         if len(rows) == len(lines) or not rows:
             return rows, _place(name, lines), []
     return _line_by_line(name, block.splitlines(), lines[0])
-
-
-def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes | None]:
-    """Runs of whole lines, and None for a line past the limit."""
-    rest: list[bytes] = []
-    size = 0
-    for block in blocks:
-        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
-        if end:
-            start = 0
-            if size + block.find(b"\n") > MAX_ROW_SIZE:
-                yield None
-                rest, start = [], block.find(b"\n") + 1
-            yield b"".join([*rest, memoryview(block)[start:end]])
-            rest, size = [], 0
-        size += len(block) - end
-        rest = [*rest, block[end:]] if size <= MAX_ROW_SIZE else []
-    if size:
-        yield b"".join(rest) if size <= MAX_ROW_SIZE else None
 
 
 def _line_by_line(name: str, lines: list[bytes], first: int) -> Chunk:

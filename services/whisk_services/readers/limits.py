@@ -5,7 +5,7 @@ from whisk_schemas.errors import WhiskError
 BLOCK_BYTES = 1 << 20
 BATCH_TEXTS = 8192
 BATCH_CHARACTERS = 1_500_000
-MAX_ROW_SIZE = 16 << 20  # one line, row or page: bytes before decoding, characters after
+MAX_ROW_SIZE = 16 << 20  # bytes of one line, row or page
 MAX_NESTING = 500
 MAX_COLUMNS = 2_000
 MAX_CELLS = 2_000_000  # held at once; short or sparse rows would otherwise be padded without bound

@@ -7,8 +7,9 @@ from whisk_schemas.inputs import Rejection, Text, Texts
 from whisk_services.readers import markup
 from whisk_services.readers.batches import in_batches
 from whisk_services.readers.limits import BAD_ENCODING, MAX_ROW_SIZE, TOO_LONG
+from whisk_services.readers.lines import OVERLONG_LINE, line_blocks
 from whisk_services.readers.options import ReadOptions
-from whisk_services.readers.source import OVERLONG_LINE, Source, is_undecoded
+from whisk_services.readers.source import Source, is_undecoded
 
 
 def read_lines(source: Source, options: ReadOptions) -> Iterator[Texts]:
@@ -30,12 +31,13 @@ def read_lines(source: Source, options: ReadOptions) -> Iterator[Texts]:
             else:
                 yield Text(markup.from_html(line.rstrip()) if options.markup == "html" else line.rstrip())
 
-    for lines in source.line_blocks():
+    for lines, _ in line_blocks(source.utf8_blocks()):
         yield from in_batches(texts(lines), options)
 
 
 def readable_lines(source: Source) -> Iterator[str | Rejection]:
-    for number, line in enumerate(chain.from_iterable(source.line_blocks()), 1):
+    blocks = (lines for lines, _ in line_blocks(source.utf8_blocks()))
+    for number, line in enumerate(chain.from_iterable(blocks), 1):
         yield unreadable(source, number, line) if is_undecoded(line) else line.replace("\xa0", " ")
 
 

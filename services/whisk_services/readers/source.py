@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from whisk_schemas.errors import WhiskError
-from whisk_services.readers.limits import BLOCK_BYTES, MAX_ROW_SIZE
+from whisk_services.readers.limits import BLOCK_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,6 @@ _ENCODINGS = (
 )
 _HEAD_BYTES = 65536
 _ENCODING_SAMPLE_BYTES = 8192
-OVERLONG_LINE = "\udc80\0\n"  # stands in for a line past the limit; no decoding gives it
 
 
 class Source:
@@ -66,55 +65,43 @@ class Source:
             self.progress(int(share * max(0, self.path.stat().st_size - len(self.head))))
 
     def head_text(self) -> str:
-        return next(self._decode([self.head[:_HEAD_BYTES]]))
+        return next(_decoded(self._in_utf8([self.head[:_HEAD_BYTES]])), "")
+
+    def utf8_blocks(self) -> Iterator[bytes]:
+        """Bytes that the encoding lacks come out as invalid UTF-8, and in text as lone surrogates."""
+        return self._in_utf8(self.blocks())
 
     def text_blocks(self) -> Iterator[str]:
-        """Bytes that the encoding lacks come out as lone surrogates: see `is_undecoded`."""
-        return self._decode(self.blocks())
+        return _decoded(self.utf8_blocks())
 
-    def line_blocks(self) -> Iterator[list[str]]:
-        """The whole lines that have arrived, with their ends, which may be LF, CRLF or CR."""
-        rest, skipping = "", False
-        for block in self.text_blocks():
-            if rest.endswith("\r"):  # its line feed may be in this block
-                rest, block = rest[:-1], "\r" + block
-            lines = io.StringIO(block, newline="").readlines()
-            if not lines:
-                continue
-            whole = lines[-1].endswith("\n")
-            lines[0] = rest + lines[0]
-            skipping = skipping or len(lines[0]) > MAX_ROW_SIZE
-            rest = "" if whole else lines.pop()
-            if skipping and lines:
-                lines[0], skipping = OVERLONG_LINE, False
-            elif skipping:
-                rest = ""
-            if lines:
-                yield lines
-        if rest or skipping:
-            yield [OVERLONG_LINE if skipping else rest]
-
-    def _decode(self, blocks: Iterable[bytes]) -> Iterator[str]:
-        decoder = None
+    def _in_utf8(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        blocks = iter(blocks)
         for block in blocks:
             # ASCII says nothing about the encoding, so the question waits for the first block that does.
             if not self.encoding and block.isascii() and b"\0" not in block[:2]:
-                yield block.decode("ascii")
+                yield block
                 continue
             if not self.encoding:
                 self.encoding = _encoding_of(block)
                 if not self.encoding.startswith("utf"):
                     log.info("%s: not UTF-8, so read as %s; --encoding names another", self.name, self.encoding)
-            try:
-                if decoder is None:
-                    decoder = codecs.getincrementaldecoder(self.encoding)("surrogateescape")
-                    yield decoder.decode(block).removeprefix("\ufeff")
-                else:
-                    yield decoder.decode(block)
-            except UnicodeError as error:
-                raise WhiskError(f"{self.name}: not {self.encoding} text; name its encoding with --encoding") from error
-        if decoder and decoder.getstate()[0]:
-            yield "\udc80"
+            rest = chain([block], blocks)
+            recoded = rest if self.encoding in ("utf-8", "utf-8-sig") else self._recoded(rest, self.encoding)
+            yield next(recoded, b"").removeprefix(codecs.BOM_UTF8)
+            yield from recoded
+
+    def _recoded(self, blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+        decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
+        try:
+            yield from (decoder.decode(block).encode(errors="surrogatepass") for block in blocks)
+        except UnicodeError as error:
+            raise WhiskError(f"{self.name}: not {encoding} text; name its encoding with --encoding") from error
+        if decoder.getstate()[0]:  # the file ends inside a character
+            yield b"\x80"
+
+
+def _decoded(blocks: Iterable[bytes]) -> Iterator[str]:
+    return codecs.iterdecode(blocks, "utf-8", "surrogateescape")
 
 
 def _encoding_of(block: bytes) -> str:
