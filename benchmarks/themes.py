@@ -1,8 +1,11 @@
 """Theme quality beside a peer, the number of themes found, how long ids last, and how soon a new theme shows."""
 
+import math
 import random
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -13,7 +16,7 @@ from whisk_core import Whisk, summarize
 SETS = ("arguments", "banking", "crisis")
 BEST_PEER_ARI = {"arguments": 17.9, "banking": 49.3, "crisis": 75.8}
 SUBSETS = {"banking": (3, 5, 10, 20, 40), "crisis": (3, 6)}
-TEXTS_AN_UPDATE = 500
+TEXTS_AN_UPDATE, UPDATES = 500, 25
 
 
 def rows_of(name: str) -> list[dict[str, Any]]:
@@ -34,6 +37,20 @@ def whisk_themes(name: str) -> list[dict[str, Any]]:
         return json_lines(out.read_text(encoding="utf-8"))
 
 
+def live_themes(name: str) -> list[dict[str, Any]]:
+    answers = []
+    for rows in streams_of(name):
+        *_, themes = updates([row["text"] for row in rows], math.ceil(len(rows) / UPDATES))
+        answers += [row | {"theme": theme} for row, theme in zip(rows, themes.values(), strict=True)]
+    return answers
+
+
+def updates(texts: list[str], step: int) -> Iterator[dict[str, int | None]]:
+    """Every text's theme after each `step` more."""
+    model = Whisk()
+    return (model.add(texts[start : start + step]).assignments() for start in range(0, len(texts), step))
+
+
 def peer_themes(name: str) -> list[dict[str, Any]]:
     from sklearn.cluster import MiniBatchKMeans
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -48,31 +65,27 @@ def peer_themes(name: str) -> list[dict[str, Any]]:
 
 
 def quality() -> None:
-    ours = {name: score("themes", name, whisk_themes(name)) for name in SETS}
-    peer = {name: score("themes", name, peer_themes(name)) for name in SETS}
-    table = [
-        (
-            *(name, f"{ours[name]['nmi']} / {ours[name]['ari']}", f"{peer[name]['nmi']} / {peer[name]['ari']}"),
-            *(
-                f"{ours[name]['themes']} of {ours[name]['true_themes']}",
-                against(ours[name]["ari"], BEST_PEER_ARI[name]),
-            ),
-        )
-        for name in SETS
-    ]
-    nmi, ari, peer_nmi, peer_ari = (
-        mean(each[name][key] for name in SETS) for each in (ours, peer) for key in ("nmi", "ari")
+    def cell(scores: dict[str, float]) -> str:
+        return f"{scores['nmi']:.1f} / {scores['ari']:.1f}"
+
+    ways = (whisk_themes, live_themes, peer_themes)
+    results = {name: [score("themes", name, way(name)) for way in ways] for name in SETS}
+    table = []
+    for name, (ours, *others) in results.items():
+        found = f"{ours['themes']} of {ours['true_themes']}"
+        table.append((name, cell(ours), *map(cell, others), found, against(ours["ari"], BEST_PEER_ARI[name])))
+    by_way = zip(*results.values(), strict=True)
+    means = [{key: mean(each[key] for each in scores) for key in ("nmi", "ari")} for scores in by_way]
+    table.append(("mean", *map(cell, means), "", f"{against(means[0]['nmi'], 70)} / {against(means[0]['ari'], 54)}"))
+    header = (
+        "Set",
+        "whisk, NMI / ARI",
+        f"Live, in {UPDATES} updates",
+        "TF-IDF k-means, told k",
+        "Themes found",
+        "Target",
     )
-    table.append(
-        (
-            "mean",
-            f"{nmi:.1f} / {ari:.1f}",
-            f"{peer_nmi:.1f} / {peer_ari:.1f}",
-            "",
-            f"{against(nmi, 70)} / {against(ari, 54)}",
-        )
-    )
-    print_table(("Set", "whisk, NMI / ARI", "TF-IDF k-means, told k", "Themes found", "Target"), table)
+    print_table(header, table)
 
 
 def theme_counts() -> None:
@@ -90,13 +103,12 @@ def theme_counts() -> None:
 
 def kept_ids() -> list[float]:
     """At each update after the first fifth, the share of themed texts that have the id they had before."""
-    texts, model, before, shares = [row["text"] for row in rows_of("banking")], Whisk(), {}, []
-    for start in range(0, len(texts), TEXTS_AN_UPDATE):
-        now = model.add(texts[start : start + TEXTS_AN_UPDATE]).assignments()
-        if start >= len(texts) / 5:
-            shares.append(mean(now[text] == theme for text, theme in before.items() if theme is not None))
-        before = now
-    return shares
+    texts = [row["text"] for row in rows_of("banking")]
+    return [
+        mean(now[text] == theme for text, theme in before.items() if theme is not None)
+        for before, now in pairwise(updates(texts, TEXTS_AN_UPDATE))
+        if len(before) >= len(texts) / 5
+    ]
 
 
 def new_themes() -> list[bool]:

@@ -5,7 +5,9 @@ import pytest
 
 from tests.core.invented import LETTER, SUBJECTS, add, comments, engine_with, members, themes_by_id
 from whisk_core import summarize
+from whisk_core.cluster.communities import Graph
 from whisk_core.cluster.context import order_pull
+from whisk_core.cluster.grouping import gradually
 from whisk_core.text.table import unit
 from whisk_schemas.inputs import Text
 
@@ -155,3 +157,15 @@ def test_order_of_arrival_counts_only_where_it_is_not_random():
     in_turn, shuffled = order_pull(pointing, np.arange(960)), order_pull(pointing, chance.permutation(960))
     assert ((in_turn @ centres.T).argmax(axis=1) == subject).all()
     assert np.linalg.norm(shuffled, axis=1).mean() < 0.02 * np.linalg.norm(in_turn, axis=1).mean()
+
+
+@pytest.mark.parametrize(("wavering", "delayed"), [(25, 0), (38, 38)])
+def test_misplaced_texts_move_before_those_that_fit_either_theme(wavering, delayed):
+    """Themes 0 and 1 are one subject, so moves between them gain nothing. An update may move 40 texts."""
+    wanted = np.repeat([0, 1, 2], 200)
+    directions = unit(np.eye(64)[wanted // 2] + np.random.default_rng(0).normal(size=(600, 64)) / 10)
+    before = wanted.copy()
+    before[:wavering], before[-10:] = 1, 0
+    after = gradually(Graph(directions.astype(np.float32), np.ones(600, np.float32)), before, wanted)
+    assert (after[-10:] == 2).all()
+    assert np.count_nonzero(after != wanted) == delayed

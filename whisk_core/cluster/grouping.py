@@ -98,10 +98,10 @@ def _partition(
     else:
         labels = graph.communities(pace.resolution, before)
     labels = join_subjects(sums, graph.masses, join_parts(graph, labels, before), current)
-    return labels if before is None or mostly_new else _gradually(graph, before, labels)
+    return labels if before is None or mostly_new else gradually(graph, before, labels)
 
 
-def _gradually(graph: Graph, before: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def gradually(graph: Graph, before: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Go only part of the way to `labels`, so that few texts change theme at one update.
 
     The moves that most improve their texts' fit go first. By size alone, Leiden's wavering would use up the allowance.
