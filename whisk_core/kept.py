@@ -8,16 +8,18 @@ from msgspec.structs import replace
 from whisk_core.cluster.clusterer import Clusterer
 from whisk_core.engine import Engine
 from whisk_schemas.inputs import Text
-from whisk_schemas.stages import Excerpt
+from whisk_schemas.stages import Assignments, Excerpt
 from whisk_schemas.summary import Summary
 
 # Texts as they arrived, with the seqs from their receipt. Those that the stream no longer keeps are passed over.
 Batch = tuple[np.ndarray, list[Text]]
 
 
-def kept_texts(clusterer: Clusterer, stream: str, batches: Iterable[Batch]) -> Iterator[tuple[Excerpt, int]]:
-    """Each kept text with its final id, and its theme."""
-    assigned = clusterer.assignments(stream)
+def kept_texts(
+    clusterer: Clusterer, stream: str, batches: Iterable[Batch], assigned: Assignments | None = None
+) -> Iterator[tuple[Excerpt, int]]:
+    """Each kept text with its final id, and its theme: as `assigned`, if the last tick ran on a copy of the stream."""
+    assigned = assigned or clusterer.assignments(stream)
     for seqs, texts in batches if len(assigned.seqs) else ():
         at = np.minimum(np.searchsorted(assigned.seqs, seqs), len(assigned.seqs) - 1)
         kept = np.flatnonzero(assigned.seqs[at] == seqs)

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any, TypeVar
 
 import numba
 
 T = TypeVar("T")
+_pools: dict[tuple[int, int], ThreadPoolExecutor] = {}  # by size and process
 
 
 def thread_count() -> int:
@@ -16,9 +16,15 @@ def thread_count() -> int:
     return int(os.environ.get("WHISK_THREADS", 0)) or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
-@cache
-def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, thread_name_prefix="whisk")
+def _pool(threads: int) -> ThreadPoolExecutor:
+    key = threads, os.getpid()
+    return _pools.get(key) or _pools.setdefault(key, ThreadPoolExecutor(threads, thread_name_prefix="whisk"))
+
+
+def end_threads() -> None:
+    """As before a fork. They start again when needed."""
+    while _pools:
+        _pools.popitem()[1].shutdown()
 
 
 def in_threads(work: Callable[[Any], T], items: Iterable[Any], threads: int | None = None) -> list[T]:
@@ -31,7 +37,7 @@ def in_threads(work: Callable[[Any], T], items: Iterable[Any], threads: int | No
         for place, item in queue:
             results[place] = work(item)
 
-    others = [_pool(threads, os.getpid()).submit(take_turns) for _ in range(min(threads, len(waiting)) - 1)]
+    others = [_pool(threads).submit(take_turns) for _ in range(min(threads, len(waiting)) - 1)]
     take_turns()
     for other in others:
         if not other.cancel():  # one that has not begun has nothing left to do

@@ -1,7 +1,7 @@
 """One run of the embedded engine over an input, and everything that can be asked of it afterwards."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import BinaryIO
 
@@ -11,8 +11,9 @@ from whisk_core.engine import Engine
 from whisk_core.kept import Batch, full_summaries, kept_texts
 from whisk_schemas.inputs import DEFAULT_STREAM, Texts, Tick
 from whisk_schemas.settings import Settings
-from whisk_schemas.stages import Prepared
+from whisk_schemas.stages import Assignments, Excerpt, Prepared
 from whisk_schemas.summary import Event, Summary
+from whisk_services.forked import in_processes
 from whisk_services.spool import Spool
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class FileRun:
         self._queries = queries
         self._spool = Spool() if keep_texts or queries or settings.quote_options.by else None
         self._rejections = 0
+        self._final: dict[str, Assignments] = {}
 
     def add(self, prepared: Prepared) -> None:
         batch, receipt = prepared.batch, self.engine.apply(prepared).receipt
@@ -56,8 +58,17 @@ class FileRun:
             outcome = self.engine.apply(Tick(stream, now))
             self._spool = self._spool and self._spool.without(stream, outcome.removed)
             events += outcome.events
-            summaries += full_summaries(self.engine, stream, partial(self._batches, stream), self._queries)
+            summaries += self._summaries(stream)
         return summaries, events
+
+    def finish(self) -> list[Summary]:
+        """The only tick of an input that has ended. Streams share nothing, so many are spread over the cores."""
+        streams = self.engine.clusterer.stale()
+        if len(streams) == 1:
+            return self.tick()[0]
+        ends = in_processes(self._finish, streams)
+        self._final = {assigned.stream: assigned for _, assigned in ends}
+        return [summary for summaries, _ in ends for summary in summaries]
 
     def sources(self, summaries: Sequence[Summary]) -> dict[tuple[str, str], str]:
         """The whole of each quoted text, by stream and id."""
@@ -65,14 +76,14 @@ class FileRun:
         return {
             (stream, excerpt.source.id or ""): excerpt.source.text
             for stream in dict.fromkeys(summary.stream for summary in summaries)
-            for excerpt, _ in kept_texts(self.engine.clusterer, stream, self._batches(stream))
+            for excerpt, _ in self._kept(stream)
             if (stream, excerpt.source.id) in quoted
         }
 
     def write_assignments(self, out: BinaryIO) -> None:
         clusterer, encoder = self.engine.clusterer, msgspec.json.Encoder()
         for stream in clusterer.streams():
-            assigned = clusterer.assignments(stream)
+            assigned = self._final.get(stream) or clusterer.assignments(stream)
             for start in range(0, len(assigned.seqs), _LINES_AT_ONCE):
                 part = slice(start, start + _LINES_AT_ONCE)
                 rows = zip(clusterer.ids(stream, assigned.seqs[part]), assigned.themes[part].tolist(), strict=True)
@@ -85,10 +96,20 @@ class FileRun:
     def write_texts(self, out: BinaryIO) -> None:
         """The texts as they were read, in the native form, each with its theme."""
         for stream in self.engine.clusterer.streams():
-            for excerpt, theme in kept_texts(self.engine.clusterer, stream, self._batches(stream)):
+            for excerpt, theme in self._kept(stream):
                 row = msgspec.to_builtins(excerpt.source)
                 own = {"stream": stream, "theme": theme if theme >= 0 else None}
                 out.write(msgspec.json.encode((row.pop("meta", None) or {}) | row | own) + b"\n")
+
+    def _finish(self, stream: str) -> tuple[list[Summary], Assignments]:
+        self.engine.apply(Tick(stream))
+        return self._summaries(stream), self.engine.clusterer.assignments(stream)
+
+    def _summaries(self, stream: str) -> list[Summary]:
+        return full_summaries(self.engine, stream, partial(self._batches, stream), self._queries)
+
+    def _kept(self, stream: str) -> Iterator[tuple[Excerpt, int]]:
+        return kept_texts(self.engine.clusterer, stream, self._batches(stream), self._final.get(stream))
 
     def _batches(self, stream: str) -> Iterable[Batch]:
         return self._spool.batches(stream) if self._spool else ()

@@ -1,4 +1,8 @@
-"""A whole input as prepared batches, made while the clusterer works on the earlier ones."""
+"""A whole input as prepared batches, made while the clusterer works on the earlier ones.
+
+Decoding, walking and freeing each text's Python objects holds the interpreter lock for half of a run, so a large input
+is read in a second process.
+"""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +17,8 @@ from whisk_schemas.inputs import DEFAULT_STREAM, Texts
 from whisk_schemas.settings import Settings
 from whisk_schemas.stages import Prepared
 from whisk_schemas.stamps import Stamps
-from whisk_services.forked import PackedTexts, can_fork, forked
+from whisk_services.forked import can_fork, forked
+from whisk_services.packed_texts import PackedTexts
 from whisk_services.readers import ReadOptions, read
 
 _WORTH_A_PROCESS = 8 << 20  # bytes

@@ -1,5 +1,6 @@
 """The texts of a run, kept in a temporary file for the outputs that need them whole."""
 
+import mmap
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import numpy as np
 from whisk_core.kept import Batch
 from whisk_schemas import wire
 from whisk_schemas.inputs import Text
-from whisk_services.forked import PackedTexts
+from whisk_services.packed_texts import PackedTexts
 
 
 class Spool:
@@ -26,12 +27,15 @@ class Spool:
         seqs, texts = batch
         data = wire.encode((seqs, msgspec.Raw(texts.packed) if isinstance(texts, PackedTexts) else texts))
         self._places[stream].append((self._file.seek(0, 2), self._file.write(data)))
+        self._file.flush()
         self._texts += len(seqs)
 
     def batches(self, stream: str) -> Iterator[Batch]:
         for start, size in self._places[stream]:
-            self._file.seek(start)
-            yield wire.decode(self._file.read(size), tuple[Any, list[Text]])
+            # Not seek and read, since forked processes share the file's position.
+            with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                data = content[start : start + size]
+            yield wire.decode(data, tuple[Any, list[Text]])
 
     def without(self, stream: str, removed: np.ndarray) -> "Spool":
         """This spool, or a new one once most of it has expired, so that a window keeps the file's size flat."""

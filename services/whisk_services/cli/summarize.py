@@ -67,7 +67,7 @@ def _summarize(files: list[str], options: ReadOptions, settings: Settings, args:
             file_run.add(prepared)
             progress.counted(len(prepared.content))
     file_run.ensure_stream(options.stream)
-    summaries, _ = file_run.tick()
+    summaries = file_run.finish()
     progress.clear()
     _write_files(file_run, args)
     write_report(summaries, args.format, sys.stdout, file_run.sources(summaries) if args.format == "html" else {})

@@ -1,4 +1,7 @@
-"""A pipe, like a large file, is read by a child process. Nothing but the time may show it."""
+"""A pipe, like a large file, is read by a child process, and many streams are shared among several.
+
+Nothing but the time may show it.
+"""
 
 import json
 import os
@@ -53,6 +56,36 @@ def test_the_output_is_that_of_one_process(words):
     assert b"line 15001: not JSON" in two.stderr
 
 
+@pytest.mark.parametrize(
+    "words",
+    [("--format", "html", "--assignments", "-"), ("--query", "bus", "--by", "ward", "--texts", "-", "--window", "5m")],
+)
+def test_many_streams_come_out_as_from_one_process(words):
+    rows = (msgspec.to_builtins(text) | {"ward": i % 3, "stream": i % 100} for i, text in enumerate(mixture(3000)))
+    data = "\n".join(map(json.dumps, rows)).encode()
+    one, three = (summarize(data, *words, threads=threads) for threads in "13")
+    assert (three.returncode, three.stdout) == (0, one.stdout)
+    assert three.stdout.count(b'"theme":') > 100
+
+
+@pytest.mark.parametrize(("setup", "processes"), [("", 3), ("Thread(target=sleep, args=[9], daemon=True).start()", 1)])
+def test_slow_work_is_shared_in_order_unless_another_thread_runs(setup, processes):
+    program = f"""
+from os import getpid
+from threading import Thread
+from time import sleep
+from whisk_core.threads import in_threads
+from whisk_services.forked import in_processes
+{setup}
+in_threads(sleep, [0.01, 0.01])
+items, makers = zip(*in_processes(lambda item: sleep(0.05) or (item, getpid()), range(12)))
+print(items == tuple(range(12)), len(set(makers)))
+"""
+    env = os.environ | {"WHISK_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=env)
+    assert printed.split() == [b"True", str(processes).encode()]
+
+
 def test_the_readers_error_is_the_commands():
     one, two = (summarize(b"a,b\n1,2\n", "--text-column", "missing", threads=threads) for threads in "12")
     assert (two.returncode, two.stdout, two.stderr) == (2, b"", one.stderr)
@@ -64,7 +97,7 @@ def test_a_killed_reader_gives_no_report_of_half_the_input(waiting):
     os.kill(child, signal.SIGKILL)
     out, errors = process.communicate()
     assert (process.returncode, out) == (2, b"")
-    assert b"the process that reads the input was stopped" in errors
+    assert b"one of whisk's processes was stopped" in errors
 
 
 def test_ctrl_c_ends_both_quietly(waiting):
