@@ -88,6 +88,12 @@ def test_subtitles_without_speakers_are_joined_up_to_a_pause(read_file):
     assert result.all("meta") == [{"position": 1}, {"position": 20}]
 
 
+def test_a_rare_label_in_subtitles_starts_a_passage(read_file):
+    cues = ["We shut the bridge", "in the spring.", "She said: never again.", "Interviewer: Why was that?", "Rust."]
+    content = "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n\n" for n, text in enumerate(cues))
+    assert read_file("a.srt", content).words == [" ".join(cues[:3]), " ".join(cues[3:])]
+
+
 def test_rolling_captions_are_read_once(read_file):
     cues = [" \nthe<00:00:00.500><c> bus</c>", "the bus\n ", "the bus\nis<00:00:02.500><c> late</c>"]
     content = "WEBVTT\n\n" + "".join(f"00:0{n}.000 --> 00:0{n + 1}.000\n{cue}\n\n" for n, cue in enumerate(cues))

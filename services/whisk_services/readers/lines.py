@@ -12,9 +12,11 @@ _LINE_END = re.compile(rb"\r\n?|\n")
 def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes | None]:
     """Runs of whole lines, and None for a line past the limit."""
     rest: list[bytes] = []
-    size = 0
+    size, held = 0, b""
     for block in blocks:
-        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+        block = held + block
+        block, held = (block[:-1], b"\r") if block.endswith(b"\r") else (block, b"")  # a line feed may follow
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1
         if end:
             start, first_end = 0, next(_LINE_END.finditer(block))
             if size + first_end.start() > MAX_ROW_SIZE:
@@ -24,8 +26,8 @@ def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes | None]:
             rest, size = [], 0
         size += len(block) - end
         rest = [*rest, block[end:]] if size <= MAX_ROW_SIZE else []
-    if size:
-        yield b"".join(rest) if size <= MAX_ROW_SIZE else None
+    if size or held:
+        yield b"".join([*rest, held]) if size <= MAX_ROW_SIZE else None
 
 
 def line_blocks(blocks: Iterable[bytes]) -> Iterator[tuple[list[str], bool]]:

@@ -100,7 +100,10 @@ def _who_says(line: str, *, any_label: bool) -> tuple[str | None, bool, str]:
     voice = _VOICE.search(line)
     words = from_entities(_STYLE.sub("", line)).strip()
     named = from_entities(voice[1]).strip() if voice else None
-    if not named and (label := _LABEL.match(words)) and (any_label or label[1] or label[2].isupper()):
+    label = None if named else _LABEL.match(words)
+    if label and (any_label or label[1] or label[2].isupper()):
         named, words = (label[1] or label[2]).strip(), words[label.end() :]
     mark = _NEW_VOICE.match(words)
-    return named, bool(mark), _SOUND.sub("", words[mark.end() if mark else 0 :]).strip()
+    # A rare "Interviewer:" starts a passage, but names no author, since nothing shows where that voice ends.
+    changed = bool(mark or (label and not named and label[2].istitle()))
+    return named, changed, _SOUND.sub("", words[mark.end() if mark else 0 :]).strip()
