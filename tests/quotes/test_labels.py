@@ -93,6 +93,26 @@ def test_a_loose_theme_with_no_common_phrase_says_so(stream, buses, bins):
     assert plain == "night bus"
 
 
+def test_a_close_theme_is_mixed_if_hardly_any_text_uses_its_labels_words(stream, buses, bins):
+    subjects = [
+        "pigeons",
+        "potholes",
+        "graffiti",
+        "allotments",
+        "fireworks",
+        "benches",
+        "swans",
+        "kites",
+        "lamps",
+        "drains",
+        "hedges",
+        "statues",
+    ]
+    texts = [f"{start} the {subject}." for subject in subjects for start in ("What about", "And then")]
+    assert stream(texts, buses, bins, fit=0.8).labels()[0].startswith("mixed: ")
+    assert not stream(texts[:12], buses, bins, fit=0.8).labels()[0].startswith("mixed: ")
+
+
 def test_turns_that_only_keep_order_are_called_procedure_and_quoted_once(stream, bins):
     turns = [f"The chair recognizes the gentleman from {place} for five minutes." for place in ("Ohio", "Utah", "Iowa")]
     turns += ["The gentleman's time has expired.", "I yield back."]

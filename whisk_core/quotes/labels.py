@@ -164,9 +164,11 @@ def _parts(reading: Reading, phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _is_mixed(reading: Reading, parts: list[Phrase]) -> bool:
-    """Whether the texts are only loosely alike and no phrase is common, so that a plain label would overstate."""
+    """Whether a plain label would overstate: few texts use its words, or they are loosely alike and most do not."""
     fits, share = [excerpt.fit for excerpt in reading.job.excerpts], max(part.share for part in parts)
-    return len(fits) > _FEW_TEXTS and share < _COMMON and sum(fits) / len(fits) + 0.25 * share < _LOOSE
+    holders = max((reading.stems.holders.item(stem) for part in parts for stem in part.stems), default=0)
+    rare = holders < _STRAY * reading.text_weights.sum()
+    return len(fits) > _FEW_TEXTS and (rare or (share < _COMMON and sum(fits) / len(fits) + 0.25 * share < _LOOSE))
 
 
 def _spelling(reading: Reading, first: int, last: int) -> str:
