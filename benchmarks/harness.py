@@ -70,6 +70,16 @@ def fastest(*command: object, repeats: int = 3, env: dict[str, str] | None = Non
     return min((run(*command, env=env) for _ in range(repeats)), key=lambda each: each.seconds)
 
 
+def in_turns(commands: Sequence[Sequence[object]], repeats: int) -> list[Run]:
+    """Each command's median run. They take turns, since a shared machine has slow and quick spells."""
+    rounds = [[run(*command) for command in commands] for _ in range(repeats)]
+    return [sorted(runs, key=lambda each: each.seconds)[repeats // 2] for runs in zip(*rounds, strict=True)]
+
+
+def summarizing(path: Path) -> tuple[object, ...]:
+    return WHISK, "summarize", path, "--format", "json"
+
+
 def comment_stream(count: int) -> Path:
     """A JSON lines file of `count` comments, made once."""
     path = CACHE / f"comments-{count}.jsonl"

@@ -6,12 +6,13 @@ import gzip
 import json
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pyarrow.json
 import pyarrow.parquet
 
-from benchmarks.harness import CACHE, DATA, WHISK, Run, against, comment_stream, fastest, print_table, run
+from benchmarks.harness import CACHE, DATA, against, comment_stream, in_turns, print_table, run, summarizing
 from whisk_services.readers import ReadOptions, read
 
 FORMAT_TARGET = 1.3
@@ -61,15 +62,12 @@ def in_language(sample: Path, size: int, path: Path) -> None:
             file.write(b"\n")
 
 
-def summarize(path: Path, repeats: int) -> Run:
-    return fastest(WHISK, "summarize", path, "--format", "json", repeats=repeats)
-
-
-def compare_formats(lines: Path, base: Run, repeats: int) -> None:
+def compare_formats(lines: Path, repeats: int) -> None:
+    writers = {"CSV": as_csv, "Parquet": as_parquet}
+    paths = [made_once(f"{lines.stem}.{name.lower()}", partial(write, lines)) for name, write in writers.items()]
+    base, *results = in_turns(list(map(summarizing, [lines, *paths])), repeats)
     rows = [("JSON lines", f"{base.seconds:.2f}", f"{base.megabytes:.0f}", "1.00", "1.00", "")]
-    for name, write in (("CSV", as_csv), ("Parquet", as_parquet)):
-        path = made_once(f"{lines.stem}.{name.lower()}", lambda path, write=write: write(lines, path))
-        result = summarize(path, repeats)
+    for name, result in zip(writers, results, strict=True):
         if json.loads(result.output)["counts"]["received"] != json.loads(base.output)["counts"]["received"]:
             raise SystemExit(f"{name} gave another number of texts than JSON lines")
         ratio = result.seconds / base.seconds
@@ -79,7 +77,7 @@ def compare_formats(lines: Path, base: Run, repeats: int) -> None:
     print_table(("Format", "Seconds", "Peak MB", "Times the CPU", "Times JSON lines", "Target"), rows)
 
 
-def compare_texts(lines: Path, base: Run, repeats: int) -> None:
+def compare_texts(lines: Path, repeats: int) -> None:
     size = lines.stat().st_size
     packed = DATA / "long_comments" / "texts.jsonl.gz"
     inputs = {
@@ -90,10 +88,11 @@ def compare_texts(lines: Path, base: Run, repeats: int) -> None:
         inputs[language] = made_once(
             f"{language.lower()}-{size}.jsonl", lambda path, sample=sample: in_language(sample, size, path)
         )
+    base, *results = in_turns(list(map(summarizing, [lines, *inputs.values()])), repeats)
     base_rate = size / base.seconds
     rows = [("Main benchmark", f"{size / 1e6:.0f}", f"{base_rate / 1e6:.1f}", "1.00", "1.00", "")]
-    for name, path in inputs.items():
-        result, length = summarize(path, repeats), path.stat().st_size
+    for (name, path), result in zip(inputs.items(), results, strict=True):
+        length = path.stat().st_size
         rate = length / result.seconds
         cpu = f"{result.cpu_seconds / length / (base.cpu_seconds / size):.2f}"
         ratio = base_rate / rate
@@ -105,13 +104,12 @@ def compare_texts(lines: Path, base: Run, repeats: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=500_000, help="comments in the main benchmark")
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
     lines = comment_stream(args.count)
-    run(WHISK, "summarize", comment_stream(1000))  # compiles
-    base = summarize(lines, args.repeats)
-    compare_formats(lines, base, args.repeats)
-    compare_texts(lines, base, args.repeats)
+    run(*summarizing(comment_stream(1000)))  # compiles
+    compare_formats(lines, args.repeats)
+    compare_texts(lines, args.repeats)
 
 
 if __name__ == "__main__":

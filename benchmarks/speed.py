@@ -3,24 +3,17 @@
 import sys
 import tempfile
 
-from benchmarks.harness import SHARED, WHISK, Run, against, comment_stream, fastest, print_table, run
+from benchmarks.harness import SHARED, against, comment_stream, fastest, in_turns, print_table, run, summarizing
 
 USUAL, LARGE = 500_000, 5_000_000
 
 
-def summarize(count: int, repeats: int = 3, env: dict[str, str] | None = None) -> Run:
-    return fastest(WHISK, "summarize", comment_stream(count), "--format", "json", repeats=repeats, env=env)
-
-
 def main() -> None:
+    few, usual = comment_stream(1000), comment_stream(USUAL)
     with tempfile.TemporaryDirectory() as empty:
-        first = summarize(1000, repeats=1, env={"NUMBA_CACHE_DIR": empty})
-    small = summarize(1000)
-    # In turns, since a shared machine has slow and quick spells.
-    turns = [
-        (summarize(USUAL, 1), run(sys.executable, SHARED / "speed_peer.py", comment_stream(USUAL))) for _ in range(5)
-    ]
-    ours, peer = (sorted(runs, key=lambda each: each.seconds)[len(runs) // 2] for runs in zip(*turns, strict=True))
+        first = run(*summarizing(few), env={"NUMBA_CACHE_DIR": empty})
+    small = fastest(*summarizing(few))
+    ours, peer = in_turns([summarizing(usual), (sys.executable, SHARED / "speed_peer.py", usual)], repeats=9)
     ratio = peer.seconds / ours.seconds
     table = [
         ("500,000 comments, the peer", f"{peer.seconds:.2f} s, {USUAL / peer.seconds:,.0f} a second", ""),
@@ -31,7 +24,7 @@ def main() -> None:
         ("The very first run, compiling", f"{first.seconds:.1f} s", against(first.seconds, 20, at_most=True)),
     ]
     if "--large" in sys.argv:
-        large = summarize(LARGE, repeats=1)
+        large = run(*summarizing(comment_stream(LARGE)))
         growth = large.seconds / LARGE / (ours.seconds / USUAL)
         table += [
             (

@@ -122,13 +122,9 @@ def speed() -> None:
         kept = ((Excerpt(seq, text), UNTHEMED) for seq, text in enumerate(texts * 10))
         answer(summary, "card payment declined abroad", kept, engine.settings)
 
-    candidates = quote(jobs)
+    candidates, excerpts = quote(jobs), sum(len(job.excerpts) for job in jobs)
     timings = [
-        (
-            f"One theme of {fmean(len(job.excerpts) for job in jobs):.0f} excerpts",
-            milliseconds(lambda: quote(jobs)) / len(jobs),
-            3,
-        ),
+        ("Large themes, for each 150 excerpts", milliseconds(lambda: quote(jobs)) * 150 / excerpts, 3),
         ("One theme of 3 excerpts", milliseconds(lambda: quote(tiny)) / len(tiny), 1),
         (f"Assembling {len(themes.themes)} themes", milliseconds(lambda: assemble(themes, candidates)), 10),
     ]
