@@ -14,6 +14,7 @@ _TEXT, _EACH = msgspec.msgpack.Decoder(Text), msgspec.msgpack.Decoder(list[msgsp
 class PackedTexts(Sequence[Text]):
     def __init__(self, texts: Sequence[Text]) -> None:
         self.packed = msgspec.msgpack.encode(texts)
+        self._decoded: dict[int, Text] = {}  # a long text is asked for once for each passage
 
     @cached_property
     def _each(self) -> list[msgspec.Raw]:
@@ -23,4 +24,6 @@ class PackedTexts(Sequence[Text]):
         return len(self._each)
 
     def __getitem__(self, place: Any) -> Any:
-        return _TEXT.decode(self._each[place])
+        if place not in self._decoded:
+            self._decoded[place] = _TEXT.decode(self._each[place])
+        return self._decoded[place]
