@@ -30,6 +30,7 @@ def sentences(text):
         ["هل الحافلة متأخرة؟", "نعم دائما."],
         ["Das gilt z. B. für Busse.", "Nicht für Züge."],
         ["STOP CLOSING OUR LIBRARY"],
+        ["We moved to .NET in May.", "It was slow."],
     ],
 )
 def test_sentences(parts):

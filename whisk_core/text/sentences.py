@@ -77,6 +77,8 @@ def find_sentences(
             if terminal >= 0 and not (comma and space > terminal + 1):
                 if codes[terminal] == 46 and terminals == 1 and terminal == gap:
                     ends = _dot_ends(codes, tokens, traits, i, first, space >= 0)
+                elif codes[terminal] == 46 and terminals == 1 and space < 0 and following == UPPER:
+                    ends = kind_of(table, codes[tokens[i + 1, START] + 1]) != UPPER  # not ".NET"
                 elif following == LOWER and codes[tokens[i + 1, START]] < 0x590:
                     trailing = codes[terminal] == 0x2026 or (codes[terminal] == 46 and terminals > 1)
                     ends = space == terminal + 1 and not trailing
