@@ -12,7 +12,7 @@ spec:
       securityContext: { runAsNonRoot: true }
       containers:
         - name: whisk
-          image: whisk:0.1.0
+          image: whisk:0.2.0
           args: [ingest, /examples/town-plan.csv, --stream, town-plan, --kafka, "kafka:9092"]
           envFrom:
             - secretRef: { name: whisk-secrets }

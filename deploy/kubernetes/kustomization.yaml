@@ -8,7 +8,7 @@ kind: Kustomization
 resources: [workers.yaml, publisher.yaml, scaling.yaml]
 
 images:
-  - { name: whisk, newName: whisk, newTag: 0.1.0 }
+  - { name: whisk, newName: whisk, newTag: 0.2.0 }
 
 configMapGenerator:
   - name: whisk-settings
