@@ -66,8 +66,8 @@ def run(*command: object, env: dict[str, str] | None = None) -> Run:
         )
 
 
-def fastest(*command: object, repeats: int = 3, env: dict[str, str] | None = None) -> Run:
-    return min((run(*command, env=env) for _ in range(repeats)), key=lambda each: each.seconds)
+def fastest(*command: object, repeats: int = 3) -> Run:
+    return min((run(*command) for _ in range(repeats)), key=lambda each: each.seconds)
 
 
 def in_turns(commands: Sequence[Sequence[object]], repeats: int) -> list[Run]:

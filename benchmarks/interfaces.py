@@ -12,7 +12,7 @@ from urllib.parse import quote_plus
 
 import msgspec
 
-from benchmarks.harness import WHISK, json_lines, run
+from benchmarks.harness import json_lines, run, summarizing
 from benchmarks.kafka import cpu_seconds
 from tests.kafka_services.rig import Broker, Pipeline, http, wait_for
 from tests.server.live import Server
@@ -69,8 +69,7 @@ class Command(Interface):
     """Every answer is a whole run, start-up included."""
 
     def add(self, load: Load, *flags: object) -> list[Summary]:
-        command = WHISK, "summarize", load.path, "--format", "json"
-        return json_lines(run(*command, *load.flags, *self.flags, *flags).output)
+        return json_lines(run(*summarizing(load.path), *load.flags, *self.flags, *flags).output)
 
     def query(self, load: Load, query: str) -> Summary:
         return self.add(load, "--query", query)[0]

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.harness import WHISK, against, comment_stream, fastest, print_table
+from benchmarks.harness import WHISK, against, comment_stream, fastest, print_table, summarizing
 from tests.kafka_services import faults
 from tests.kafka_services.rig import STAGES, Broker, Pipeline, Worker, wait_for
 from whisk_core.cluster.clusterer import Clusterer
@@ -74,7 +74,7 @@ def warm_services(broker: Broker, name: str) -> Iterator[Pipeline]:
 
 def throughput(broker: Broker, args: argparse.Namespace) -> Iterator[Row]:
     path = comment_stream(args.texts)
-    embedded = args.texts / fastest(WHISK, "summarize", path, "--format", "json", repeats=2).seconds
+    embedded = args.texts / fastest(*summarizing(path), repeats=2).seconds
     with warm_services(broker, "throughput") as pipeline:
         pids = {stage: pipeline.workers[stage][0].process.pid for stage in STAGES} | {"broker": broker.pid}
         before = {name: cpu_seconds(pid) for name, pid in pids.items()}

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.harness import DATA, WHISK, json_lines, print_table, run, score
+from benchmarks.harness import DATA, json_lines, print_table, run, score, summarizing
 from whisk_core.methods import METHODS
 
 WORDS = {"opinosis": 20, "reviews": 60, "arguments": 70, "hearings": 100, "nodapl": 900}
@@ -16,7 +16,7 @@ def texts_of(name: str) -> Path:
 
 def summarize(name: str, *flags: object) -> tuple[dict[str, float], float]:
     """The reference scorer's verdict on one set's summaries, and the seconds that the whole command took."""
-    result = run(WHISK, "summarize", texts_of(name), "--format", "json", "--words", WORDS[name], *flags)
+    result = run(*summarizing(texts_of(name)), "--words", WORDS[name], *flags)
     answers = [
         {"stream": each["stream"], "summary": " ".join(quote["text"] for quote in each["summary"])}
         for each in json_lines(result.output)

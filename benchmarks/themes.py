@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.harness import DATA, WHISK, against, comment_stream, json_lines, print_table, run, score
+from benchmarks.harness import DATA, against, comment_stream, json_lines, print_table, run, score, summarizing
 from whisk_core import Whisk, summarize
 
 SETS = ("arguments", "banking", "crisis")
@@ -33,7 +33,7 @@ def streams_of(name: str) -> list[list[dict[str, Any]]]:
 def whisk_themes(name: str) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "assignments.jsonl"
-        run(WHISK, "summarize", DATA / name / "texts.jsonl", "--format", "json", "--assignments", out)
+        run(*summarizing(DATA / name / "texts.jsonl"), "--assignments", out)
         return json_lines(out.read_text(encoding="utf-8"))
 
 
