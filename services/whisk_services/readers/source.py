@@ -76,19 +76,21 @@ class Source:
 
     def _in_utf8(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         blocks = iter(blocks)
+        # ASCII says nothing about the encoding, so the question waits for the first block that does.
         for block in blocks:
-            # ASCII says nothing about the encoding, so the question waits for the first block that does.
-            if not self.encoding and block.isascii() and b"\0" not in block[:2]:
-                yield block
-                continue
-            if not self.encoding:
-                self.encoding = _encoding_of(block)
-                if not self.encoding.startswith("utf"):
-                    log.info("%s: not UTF-8, so read as %s; --encoding names another", self.name, self.encoding)
-            rest = chain([block], blocks)
-            recoded = rest if self.encoding in ("utf-8", "utf-8-sig") else self._recoded(rest, self.encoding)
-            yield next(recoded, b"").removeprefix(codecs.BOM_UTF8)
-            yield from recoded
+            if self.encoding or not block.isascii() or b"\0" in block[:2]:
+                break
+            yield block
+        else:
+            return
+        if not self.encoding:
+            self.encoding = _encoding_of(block)
+            if not self.encoding.startswith("utf"):
+                log.info("%s: not UTF-8, so read as %s; --encoding names another", self.name, self.encoding)
+        rest = chain([block], blocks)
+        recoded = rest if self.encoding in ("utf-8", "utf-8-sig") else self._recoded(rest, self.encoding)
+        yield next(recoded, b"").removeprefix(codecs.BOM_UTF8)
+        yield from recoded
 
     def _recoded(self, blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
         decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
