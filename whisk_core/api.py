@@ -89,7 +89,8 @@ class Whisk:
 
     def texts(self, theme: int | None = None) -> list[Text]:
         """The whole texts of a theme, or all of them."""
-        pairs = kept_texts(self._engine.clusterer, DEFAULT_STREAM, self._batches)
+        clusterer = self._engine.clusterer
+        pairs = kept_texts(clusterer, clusterer.assignments(DEFAULT_STREAM), self._batches)
         return [excerpt.source for excerpt, own in pairs if theme is None or own == theme]
 
     def rename(self, theme: int, label: str | None) -> Self:

@@ -15,18 +15,15 @@ from whisk_schemas.summary import Summary
 Batch = tuple[np.ndarray, list[Text]]
 
 
-def kept_texts(
-    clusterer: Clusterer, stream: str, batches: Iterable[Batch], assigned: Assignments | None = None
-) -> Iterator[tuple[Excerpt, int]]:
-    """Each kept text with its final id, and its theme: as `assigned`, if the last tick ran on a copy of the stream."""
-    assigned = assigned or clusterer.assignments(stream)
+def kept_texts(clusterer: Clusterer, assigned: Assignments, batches: Iterable[Batch]) -> Iterator[tuple[Excerpt, int]]:
+    """Each kept text with its final id, and its theme."""
     for seqs, texts in batches if len(assigned.seqs) else ():
         at = np.minimum(np.searchsorted(assigned.seqs, seqs), len(assigned.seqs) - 1)
         kept = np.flatnonzero(assigned.seqs[at] == seqs)
         columns = (
             kept.tolist(),
             seqs[kept].tolist(),
-            clusterer.ids(stream, seqs[kept]),
+            clusterer.ids(assigned.stream, seqs[kept]),
             assigned.themes[at[kept]].tolist(),
         )
         for i, seq, text_id, theme in zip(*columns, strict=True):
@@ -37,11 +34,15 @@ def full_summaries(
     engine: Engine, stream: str, batches: Callable[[], Iterable[Batch]], queries: Sequence[str] = ()
 ) -> list[Summary]:
     """The stream's summary with its breakdowns, or one such summary for each query."""
+
+    def kept() -> Iterator[tuple[Excerpt, int]]:
+        return kept_texts(engine.clusterer, engine.clusterer.assignments(stream), batches())
+
     summary = engine.summary(stream)
     if fields := engine.settings.quote_options.by:
         from whisk_core.breakdown import with_breakdowns
 
-        texts = ((excerpt.source, theme) for excerpt, theme in kept_texts(engine.clusterer, stream, batches()))
+        texts = ((excerpt.source, theme) for excerpt, theme in kept())
         summary = with_breakdowns(summary, texts, fields)
     if not queries:
         return [summary]
@@ -49,7 +50,4 @@ def full_summaries(
 
     unthemed = engine.clusterer.themes(stream).unthemed
     rejected = unthemed.rejected if unthemed else []
-    return [
-        answer(summary, query, kept_texts(engine.clusterer, stream, batches()), engine.settings, rejected)
-        for query in queries
-    ]
+    return [answer(summary, query, kept(), engine.settings, rejected) for query in queries]

@@ -64,7 +64,7 @@ class FileRun:
     def finish(self) -> list[Summary]:
         """The only tick of an input that has ended. Streams share nothing, so many are spread over the cores."""
         streams = self.engine.clusterer.stale()
-        if len(streams) == 1:
+        if len(streams) == 1:  # which may be huge, so its assignments are made only if asked for
             return self.tick()[0]
         ends = in_processes(self._finish, streams)
         self._final = {assigned.stream: assigned for _, assigned in ends}
@@ -83,7 +83,7 @@ class FileRun:
     def write_assignments(self, out: BinaryIO) -> None:
         clusterer, encoder = self.engine.clusterer, msgspec.json.Encoder()
         for stream in clusterer.streams():
-            assigned = self._final.get(stream) or clusterer.assignments(stream)
+            assigned = self._assignments(stream)
             for start in range(0, len(assigned.seqs), _LINES_AT_ONCE):
                 part = slice(start, start + _LINES_AT_ONCE)
                 rows = zip(clusterer.ids(stream, assigned.seqs[part]), assigned.themes[part].tolist(), strict=True)
@@ -109,7 +109,11 @@ class FileRun:
         return full_summaries(self.engine, stream, partial(self._batches, stream), self._queries)
 
     def _kept(self, stream: str) -> Iterator[tuple[Excerpt, int]]:
-        return kept_texts(self.engine.clusterer, stream, self._batches(stream), self._final.get(stream))
+        return kept_texts(self.engine.clusterer, self._assignments(stream), self._batches(stream))
+
+    def _assignments(self, stream: str) -> Assignments:
+        """This process's engine has not seen a last tick that ran in another."""
+        return self._final.get(stream) or self.engine.clusterer.assignments(stream)
 
     def _batches(self, stream: str) -> Iterable[Batch]:
         return self._spool.batches(stream) if self._spool else ()

@@ -87,7 +87,8 @@ def test_every_text_is_accounted_for_and_every_quote_is_its_own(small_model, see
         if outcome.themes is None:
             continue
         mirror.update(zip(outcome.assignments.seqs.tolist(), outcome.assignments.themes.tolist(), strict=True))
-        summary, kept = engine.summary("s"), list(kept_texts(engine.clusterer, "s", batches))
+        summary = engine.summary("s")
+        kept = list(kept_texts(engine.clusterer, engine.clusterer.assignments("s"), batches))
         counts, sources = summary.counts, {excerpt.source.id: excerpt.source.text for excerpt, _ in kept}
         assert mirror == {excerpt.seq: theme for excerpt, theme in kept}
         assert len(sources) == len(kept) == counts.themed + counts.unthemed + counts.empty
